@@ -1,0 +1,1 @@
+"""Identify specimens from DNA barcodes."""

@@ -1,0 +1,1 @@
+"""Orienting and aligning libraries and samples."""

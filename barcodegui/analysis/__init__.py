@@ -1,0 +1,1 @@
+"""Verdicts, comparisons and statistics of a library."""

@@ -1,0 +1,1 @@
+"""The types and kernels that everything else builds on."""

@@ -1,0 +1,66 @@
+"""Encoded sequences of one locus, and their distinct haplotypes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from barcodegui.core.alphabet import decode
+from barcodegui.core.arrays import Codes, Ints, Words
+from barcodegui.core.kernels import kernel
+
+
+@dataclass(frozen=True, eq=False)
+class Alignment:
+    """Ids and one row of codes for each. The array is shared: never write to it."""
+
+    ids: tuple[str, ...]
+    codes: Codes
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    @property
+    def sites(self) -> int:
+        return int(self.codes.shape[1])
+
+    def sequence(self, row: int) -> str:
+        return decode(self.codes[row])
+
+    def take(self, rows: Ints) -> "Alignment":
+        return Alignment(tuple(self.ids[row] for row in rows.tolist()), self.codes[rows])
+
+
+def haplotypes(codes: Codes) -> tuple[Ints, Ints]:
+    """Return one row for each distinct sequence, and each row's place in that list.
+
+    The list's order depends on the sequences alone, not on the order of the rows.
+    """
+    codes = np.require(codes, requirements=["C", "W"])
+    hashes = np.empty(len(codes), np.uint64)
+    _hash_rows(codes, hashes)
+    order = np.argsort(hashes, kind="stable")
+    opens = np.ones(len(codes), np.uint8)
+    _mark_changes(codes, order, opens)
+    places = np.empty(len(codes), np.int64)
+    places[order] = np.cumsum(opens, dtype=np.int64) - 1
+    return order[opens > 0], places
+
+
+@kernel
+def _hash_rows(codes: Codes, hashes: Words) -> None:
+    for row in range(len(codes)):
+        value = np.uint64(0xCBF29CE484222325)  # FNV-1a
+        for site in range(codes.shape[1]):
+            value = (value ^ np.uint64(codes[row, site])) * np.uint64(0x100000001B3)
+        hashes[row] = value
+
+
+@kernel
+def _mark_changes(codes: Codes, order: Ints, opens: Codes) -> None:
+    for place in range(1, len(order)):
+        this, last = codes[order[place]], codes[order[place - 1]]
+        opens[place] = 0
+        for site in range(len(this)):
+            if this[site] != last[site]:
+                opens[place] = 1
+                break

@@ -1,0 +1,158 @@
+"""Distances with pairwise deletion, as `ape::dist.dna` computes them."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from barcodegui.core.alignment import haplotypes
+from barcodegui.core.arrays import Codes, Floats, Ints, Words
+from barcodegui.core.errors import LimitError
+from barcodegui.core.job import Job
+from barcodegui.core.kernels import inline, kernel
+from barcodegui.core.parameters import Settings, parameter
+from barcodegui.core.planes import Planes, compare_pair, pack
+
+MODELS = ("K2P", "p", "JC69", "TN93")
+K2P, P, JC69, TN93 = range(4)
+SATURATED = 5.0  # stands for a pair too different to measure: far, not missing
+MAX_MATRIX_BYTES = 4e9
+
+
+@dataclass(frozen=True)
+class Metric(Settings):
+    """How two sequences are compared. Methods that use distances inherit these parameters."""
+
+    distance: str = parameter(
+        "K2P", "Distance", "The substitution model that turns differences into a distance.", choices=MODELS
+    )
+    min_overlap: int = parameter(
+        100,
+        "Least overlap",
+        "A pair that shares fewer sites than this, or than half of the shorter sequence if that is less, "
+        "has no distance.",
+        low=1,
+        high=10_000,
+        unit="sites",
+    )
+
+    @property
+    def model_index(self) -> int:
+        return MODELS.index(self.distance)
+
+    def frequencies(self, planes: Planes, weights: Ints | None = None) -> Floats:
+        """The base frequencies, which only TN93 needs."""
+        return planes.base_frequencies(weights) if self.model_index == TN93 else np.full(4, 0.25)
+
+
+DEFAULT_METRIC = Metric()
+
+
+@inline
+def enough_overlap(shared: int, length: int, other_length: int, least: int) -> bool:
+    return shared > 0 and (shared >= least or 2 * shared >= min(length, other_length))
+
+
+@kernel
+def corrected_distance(
+    model: int, shared: int, transversions: int, transitions: int, ct_transitions: int, frequencies: Floats
+) -> float:
+    """Rounded to 12 decimals, so that equal proportions are exact ties."""
+    if transversions + transitions == 0:
+        return 0.0
+    p, q = transitions / shared, transversions / shared
+    if model == P:
+        distance = p + q
+    elif model == JC69:
+        distance = -0.75 * math.log(max(0.0, 3 * shared - 4 * (transitions + transversions)) / (3 * shared))
+    elif model == K2P:
+        first = max(0, shared - 2 * transitions - transversions) / shared
+        distance = -0.25 * math.log(first * first * max(0.0, 1 - 2 * q))
+    else:
+        a, c = max(frequencies[0], 1e-9), max(frequencies[1], 1e-9)
+        g, t = max(frequencies[2], 1e-9), max(frequencies[3], 1e-9)
+        r, y, ct = a + g, c + t, ct_transitions / shared
+        k1, k2 = 2 * a * g / r, 2 * c * t / y
+        distance = (
+            -k1 * math.log(max(0.0, 1 - (p - ct) / k1 - q / (2 * r)))
+            - k2 * math.log(max(0.0, 1 - ct / k2 - q / (2 * y)))
+            - (2 * r * y - k1 * y - k2 * r) * math.log(max(0.0, 1 - q / (2 * r * y)))
+        )
+    return math.floor(distance * 1e12 + 0.5) / 1e12 if distance < SATURATED else SATURATED
+
+
+def distance_matrix(
+    codes: Codes, metric: Metric = DEFAULT_METRIC, job: Job | None = None, diploid: bool = False
+) -> Floats:
+    """All distances among aligned rows; NaN where a pair shares too few sites."""
+    _check_size(len(codes), len(codes))
+    job = job or Job()
+    distinct, places = haplotypes(codes)
+    if len(distinct) > 0.75 * len(codes):  # too few repeats to pay for a second matrix
+        distinct = places = np.arange(len(codes))
+    planes = pack(codes, diploid, distinct)
+    frequencies = metric.frequencies(planes, np.bincount(places))
+    matrix = _fill(planes, planes, metric, frequencies, job)
+    if len(distinct) == len(codes):
+        return matrix
+    whole = np.empty((len(codes), len(codes)))
+    job.part(1, 1).map_ranges(lambda a, b: _spread(matrix, places, a, b, whole), len(codes), 256)
+    return whole
+
+
+def distances_between(
+    queries: Codes,
+    codes: Codes,
+    metric: Metric = DEFAULT_METRIC,
+    job: Job | None = None,
+    diploid: bool = False,
+) -> Floats:
+    """One row of distances per query; NaN where a pair shares too few sites."""
+    _check_size(len(queries), len(codes))
+    planes = pack(codes, diploid)
+    return _fill(pack(queries, diploid), planes, metric, metric.frequencies(planes), job or Job())
+
+
+def _check_size(rows: int, columns: int) -> None:
+    if 8 * rows * columns > MAX_MATRIX_BYTES:
+        raise LimitError(
+            f"A matrix of {rows:,} by {columns:,} distances would take {8e-9 * rows * columns:.1f} GB, and the "
+            f"limit is {MAX_MATRIX_BYTES / 1e9:.0f} GB. Work on one family or genus at a time."
+        )
+
+
+def _fill(ours: Planes, theirs: Planes, metric: Metric, frequencies: Floats, job: Job) -> Floats:
+    matrix = np.empty((len(ours), len(theirs)))
+    least, symmetric = metric.min_overlap * ours.copies, ours is theirs
+
+    def fill(start: int, stop: int) -> None:
+        _fill_rows(
+            ours.blocks, ours.lengths, theirs.blocks, theirs.lengths, metric.model_index, least, frequencies,
+            symmetric, start, stop, matrix,
+        )  # fmt: skip
+
+    job.map_ranges(fill, len(ours), 64)
+    return matrix
+
+
+@kernel
+def _fill_rows(
+    ours: Words, lengths: Ints, theirs: Words, their_lengths: Ints, model: int, least: int, frequencies: Floats,
+    symmetric: bool, start: int, stop: int, matrix: Floats,
+) -> None:  # fmt: skip
+    for j in range(stop if symmetric else len(their_lengths)):
+        for i in range(max(start, j) if symmetric else start, stop):
+            shared, transversions, transitions, ct = compare_pair(ours, i, theirs, j)
+            distance = math.nan
+            if enough_overlap(shared, lengths[i], their_lengths[j], least):
+                distance = corrected_distance(model, shared, transversions, transitions, ct, frequencies)
+            matrix[i, j] = distance
+            if symmetric:
+                matrix[j, i] = distance
+
+
+@kernel
+def _spread(matrix: Floats, places: Ints, start: int, stop: int, whole: Floats) -> None:
+    for i in range(start, stop):
+        for j in range(len(places)):
+            whole[i, j] = matrix[places[i], places[j]]

@@ -1,0 +1,174 @@
+"""Exact search for each query's nearest groups of references, with no queries-by-references matrix."""
+
+import math
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from barcodegui.core.alignment import haplotypes
+from barcodegui.core.arrays import Codes, Floats, Ints, Words, group_members
+from barcodegui.core.distance import SATURATED, Metric, P, corrected_distance, enough_overlap
+from barcodegui.core.job import Job
+from barcodegui.core.kernels import kernel
+from barcodegui.core.planes import BLOCK, compare_pair, count_block_differences, pack
+
+GROUP, ROW, OVERLAP, DIFFERENCES, COUNT = range(5)
+
+
+@dataclass(frozen=True, eq=False)
+class Hits:
+    """For each query, its nearest groups in order. An empty place has group -1 and infinite distance.
+
+    Equal distances are ordered by longer overlap, then by group.
+    """
+
+    distance: Floats  # query, place
+    facts: Ints  # query, place, one of GROUP to COUNT
+
+    @classmethod
+    def empty(cls, queries: int, keep: int) -> "Hits":
+        facts = np.zeros((queries, keep, 5), np.int32)
+        facts[..., GROUP] = facts[..., ROW] = -1
+        return cls(np.full((queries, keep), np.inf), facts)
+
+    def take(self, queries: Ints) -> "Hits":
+        return Hits(self.distance[queries], self.facts[queries])
+
+    @property
+    def group(self) -> Ints:
+        return self.facts[..., GROUP]
+
+    @property
+    def row(self) -> Ints:
+        """The group's nearest row."""
+        return self.facts[..., ROW]
+
+    @property
+    def overlap(self) -> Ints:
+        return self.facts[..., OVERLAP]
+
+    @property
+    def differences(self) -> Ints:
+        return self.facts[..., DIFFERENCES]
+
+    @property
+    def count(self) -> Ints:
+        """How many of the group's rows are that near."""
+        return self.facts[..., COUNT]
+
+
+class Index(Protocol):
+    """The rows of one locus, made ready for searching."""
+
+    haplotype: Ints  # of each row
+
+    def search(
+        self, queries: Codes, groups: Ints, keep: int, metric: Metric, job: Job, skip: Ints | None = None
+    ) -> Hits:
+        """The `keep` nearest groups of each query.
+
+        `groups` gives each row's group, or -1 to pass over it. `skip` gives each query a specimen
+        whose rows it must not see, for leave-one-out.
+        """
+        ...
+
+
+class AlignedIndex:
+    def __init__(self, codes: Codes, owners: Ints, diploid: bool = False) -> None:
+        distinct, self.haplotype = haplotypes(codes)
+        self._members, self._starts = group_members(self.haplotype, len(distinct))
+        self._planes = pack(codes, diploid, distinct)
+        self._owners = owners.astype(np.int64)
+
+    def search(
+        self, queries: Codes, groups: Ints, keep: int, metric: Metric, job: Job, skip: Ints | None = None
+    ) -> Hits:
+        planes, copies = self._planes, self._planes.copies
+        packed = pack(queries, copies == 2)
+        hits = Hits.empty(len(queries), keep)
+        frequencies = metric.frequencies(planes, np.diff(self._starts))
+        skipped = np.full(len(queries), -1, np.int64) if skip is None else skip.astype(np.int64)
+        groups = np.require(groups, np.int64, ["C", "W"])
+
+        def scan(start: int, stop: int) -> None:
+            _scan(
+                packed.blocks, packed.lengths, planes.blocks, planes.lengths, self._members, self._starts,
+                groups, self._owners, skipped, metric.model_index, metric.min_overlap * copies, frequencies,
+                start, stop, np.empty(BLOCK, np.int64), hits.distance, hits.facts,
+            )  # fmt: skip
+
+        job.map_ranges(scan, len(queries), max(8, min(128, 20_000_000 // max(1, len(planes)))))
+        hits.facts[..., OVERLAP : DIFFERENCES + 1] = -(-hits.facts[..., OVERLAP : DIFFERENCES + 1] // copies)
+        return hits
+
+
+@kernel
+def offer(
+    distances: Floats, facts: Ints, distance: float, group: int, row: int, overlap: int, differences: int
+) -> None:
+    """Put one row into a query's ordered list of its nearest groups, if it belongs there."""
+    place, count = len(distances) - 1, 1
+    for held in range(len(distances)):
+        if facts[held, GROUP] == group or facts[held, GROUP] < 0:
+            place = held
+            break
+    if facts[place, GROUP] == group and distance == distances[place]:
+        facts[place, COUNT] += 1
+        count = facts[place, COUNT]
+    if (distance, -overlap, group) >= (
+        distances[place],
+        -np.int64(facts[place, OVERLAP]),
+        np.int64(facts[place, GROUP]),
+    ):
+        return
+    while place and (distance, -overlap, group) < (
+        distances[place - 1], -np.int64(facts[place - 1, OVERLAP]), np.int64(facts[place - 1, GROUP])
+    ):  # fmt: skip
+        distances[place] = distances[place - 1]
+        for fact in range(5):
+            facts[place, fact] = facts[place - 1, fact]
+        place -= 1
+    distances[place] = distance
+    facts[place, GROUP], facts[place, ROW], facts[place, COUNT] = group, row, count
+    facts[place, OVERLAP], facts[place, DIFFERENCES] = overlap, differences
+
+
+@kernel
+def _scan(
+    queries: Words, query_lengths: Ints, blocks: Words, lengths: Ints, members: Ints, starts: Ints, groups: Ints,
+    owners: Ints, skip: Ints, model: int, least: int, frequencies: Floats, start: int, stop: int,
+    differences: Ints, distances: Floats, facts: Ints,
+) -> None:  # fmt: skip
+    last = distances.shape[1] - 1
+    for block in range(len(blocks)):
+        for query in range(start, stop):
+            # No model gives less than JC69 does, which bounds the differences that a better hit can have.
+            worst = distances[query, last]
+            share = 1.0 if worst >= SATURATED else worst if model == P else 0.75 - 0.75 * math.exp(-worst / 0.75)
+            most = int(share * query_lengths[query] + 1e-6)
+            count_block_differences(queries, query, blocks, block, differences)
+            for lane in range(min(BLOCK, len(lengths) - block * BLOCK)):
+                if differences[lane] > most:
+                    continue
+                haplotype = block * BLOCK + lane
+                shared, transversions, transitions, ct = compare_pair(queries, query, blocks, haplotype)
+                if differences[lane] > share * shared + 1e-6:
+                    continue
+                if not enough_overlap(shared, query_lengths[query], lengths[haplotype], least):
+                    continue
+                distance = corrected_distance(model, shared, transversions, transitions, ct, frequencies)
+                if distance > distances[query, last]:
+                    continue
+                for member in range(starts[haplotype], starts[haplotype + 1]):
+                    row = members[member]
+                    if groups[row] >= 0 and owners[row] != skip[query]:
+                        offer(
+                            distances[query],
+                            facts[query],
+                            distance,
+                            groups[row],
+                            row,
+                            shared,
+                            differences[lane],
+                        )

@@ -1,0 +1,1 @@
+"""The assignment methods, and the engine that runs them over loci."""

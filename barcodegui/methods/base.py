@@ -1,0 +1,68 @@
+"""The interface of every method."""
+
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+from barcodegui.core.arrays import Codes, Ints
+from barcodegui.core.job import Job
+from barcodegui.core.parameters import Settings
+from barcodegui.methods.training import Training
+from barcodegui.methods.vote import Outcome, Vote, majority
+
+
+@dataclass(frozen=True)
+class Method(Settings, ABC):
+    """A frozen dataclass whose fields are its parameters. It sees one locus at a time.
+
+    The engine joins loci and haplotypes. Where a locus cannot be aligned as a whole, or the method
+    does not fit the whole library, it calls `classify` on each query's aligned neighbourhood.
+    """
+
+    name: ClassVar[str]
+    title: ClassVar[str]
+    summary: ClassVar[str]  # a sentence for the window and the report
+    citation: ClassVar[str]
+    needs_columns: ClassVar[bool] = True  # false if it only searches `Training.index`
+    neighbours: ClassVar[int] = 40  # haplotypes in a neighbourhood
+    weighs_loci_by_success: ClassVar[bool] = False  # otherwise by each locus's support
+
+    @abstractmethod
+    def classify(self, training: Training, queries: Codes, job: Job) -> Outcome:
+        """One vote per query. The training set has at least one row."""
+
+    def leave_one_out(self, training: Training, rows: Ints, job: Job) -> Outcome:
+        """One vote for each of these rows, with its specimen left out. This is the plain loop."""
+
+        def vote(row: int) -> Vote:
+            rest = training.without(training.owners[row])
+            return self.classify(rest, training.codes[row : row + 1], job.inner()).votes[0]
+
+        return Outcome(job.map(vote, rows.tolist()))
+
+    def fits_whole(self, training: Training, queries: int) -> bool:
+        """Whether one model of the whole library is affordable."""
+        return True
+
+    def combine(self, votes: Sequence[Vote], weights: Sequence[float], job: Job, key: bytes) -> Vote:
+        """Join the votes of a specimen's haplotypes at all its loci (Austerlitz et al. 2009)."""
+        scores: dict[int, float] = defaultdict(float)
+        for vote, weight in zip(votes, weights, strict=True):
+            first = vote.tied or ((vote.pick,) if vote.pick >= 0 else ())
+            shares = {species: 1 / len(first) for species in first}
+            for species, share in (shares if self.weighs_loci_by_success else vote.support).items():
+                scores[species] += weight * share
+        return majority(scores, job, key)
+
+
+AUSTERLITZ = (
+    "Austerlitz F, David O, Schaeffer B, Bleakley K, Olteanu M, Leblois R, Veuille M, Laredo C (2009). "
+    "DNA barcode analysis: a comparison of phylogenetic and statistical classification methods. "
+    "BMC Bioinformatics 10 (Suppl 14): S10."
+)
+ABDO_GOLDING = (
+    "Abdo Z, Golding GB (2007). A step toward barcoding life: a model-based, decision-theoretic method "
+    "to assign genes to preexisting species groups. Systematic Biology 56: 44–56."
+)

@@ -1,0 +1,39 @@
+"""A method's opinion of one sequence or specimen."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from barcodegui.core.job import Job
+from barcodegui.core.table import Cell, Table
+
+
+@dataclass(frozen=True, slots=True)
+class Vote:
+    """Species are places in `Training.species`. The default is no opinion."""
+
+    pick: int = -1
+    support: Mapping[int, float] = field(default_factory=dict)  # from 0 to 1, summing to at most 1
+    tied: tuple[int, ...] = ()  # all that share first place, if several do
+    note: str = ""  # how the pick came about, for the user
+    doubt: str = ""  # why the method's own published rule doubts the pick
+    values: Mapping[int, Mapping[str, Cell]] = field(default_factory=dict)  # more columns, by candidate
+
+
+@dataclass(frozen=True)
+class Outcome:
+    votes: Sequence[Vote]
+    notes: tuple[str, ...] = ()  # sentences on how the method was run
+    tables: tuple[Table, ...] = ()
+
+
+def majority(scores: Mapping[int, float], job: Job, key: bytes) -> Vote:
+    """The species with the highest score. A tie is drawn at random, keyed by the query's sequence."""
+    total = sum(scores.values())
+    if total <= 0:
+        return Vote()
+    best = max(scores.values())
+    first = sorted(species for species, score in scores.items() if score >= best * (1 - 1e-9))
+    support = {species: score / total for species, score in scores.items() if score > 0}
+    if len(first) == 1:
+        return Vote(first[0], support)
+    return Vote(first[job.rng("tie", key).integers(len(first))], support, tuple(first))

@@ -1,0 +1,1 @@
+"""Trees: building, rooting and reading names off them."""
