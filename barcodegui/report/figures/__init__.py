@@ -1,0 +1,1 @@
+"""Figures, drawn by the same code on screen and in files."""
