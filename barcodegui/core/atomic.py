@@ -11,7 +11,7 @@ from barcodegui.core.errors import BarcodeError
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
+def replacing(path: Path, durable: bool = True) -> Iterator[Path]:
     """Give a scratch path, with the same extension, that takes the place of `path` on success."""
     target = path.resolve()
     if target.exists() and not target.is_file() and not target.is_dir():
@@ -23,8 +23,9 @@ def replacing(path: Path) -> Iterator[Path]:
         if target.is_file():
             shutil.copymode(target, scratch)
         yield scratch
-        with scratch.open("rb+") as file:
-            os.fsync(file.fileno())
+        if durable:
+            with scratch.open("rb+") as file:
+                os.fsync(file.fileno())
         scratch.replace(target)
     except OSError as error:
         raise BarcodeError(f"{path} could not be written: {error.strerror or error}.") from error

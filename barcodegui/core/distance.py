@@ -37,6 +37,11 @@ class Metric(Settings):
     )
 
     @property
+    def metric(self) -> "Metric":
+        """These settings alone, without those of a subclass."""
+        return Metric(self.distance, self.min_overlap)
+
+    @property
     def model_index(self) -> int:
         return MODELS.index(self.distance)
 

@@ -10,12 +10,13 @@ import numpy as np
 
 from barcodegui.core.alignment import Alignment
 from barcodegui.core.arrays import Ints
+from barcodegui.core.memo import Memo
 from barcodegui.core.records import Notice
 from barcodegui.core.taxon import Rank, Taxon
 
 
 @dataclass(frozen=True, eq=False)
-class Locus:
+class Locus(Memo):
     """The sequences at one locus. A specimen has no row, one, or two haplotypes."""
 
     name: str
@@ -38,7 +39,7 @@ class Flag:
 
 
 @dataclass(frozen=True, eq=False)
-class Specimens:
+class Specimens(Memo):
     ids: tuple[str, ...]  # unique
     taxa: tuple[Taxon, ...]
     meta: tuple[Mapping[str, str], ...]

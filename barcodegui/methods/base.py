@@ -29,6 +29,11 @@ class Method(Settings, ABC):
     neighbours: ClassVar[int] = 40  # haplotypes in a neighbourhood
     weighs_loci_by_success: ClassVar[bool] = False  # otherwise by each locus's support
 
+    @property
+    def uses_ids(self) -> bool:
+        """Whether it finds queries by `Training.query_ids`, so that identical ones must stay apart."""
+        return False
+
     @abstractmethod
     def classify(self, training: Training, queries: Codes, job: Job) -> Outcome:
         """One vote per query. The training set has at least one row."""
@@ -50,8 +55,7 @@ class Method(Settings, ABC):
         """Join the votes of a specimen's haplotypes at all its loci (Austerlitz et al. 2009)."""
         scores: dict[int, float] = defaultdict(float)
         for vote, weight in zip(votes, weights, strict=True):
-            first = vote.tied or ((vote.pick,) if vote.pick >= 0 else ())
-            shares = {species: 1 / len(first) for species in first}
+            shares = {species: 1 / len(vote.first) for species in vote.first}
             for species, share in (shares if self.weighs_loci_by_success else vote.support).items():
                 scores[species] += weight * share
         return majority(scores, job, key)

@@ -18,6 +18,11 @@ class Vote:
     doubt: str = ""  # why the method's own published rule doubts the pick
     values: Mapping[int, Mapping[str, Cell]] = field(default_factory=dict)  # more columns, by candidate
 
+    @property
+    def first(self) -> tuple[int, ...]:
+        """All the species in first place."""
+        return self.tied or ((self.pick,) if self.pick >= 0 else ())
+
 
 @dataclass(frozen=True)
 class Outcome:

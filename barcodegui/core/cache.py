@@ -1,0 +1,55 @@
+"""What was learnt about a library, kept on disk by content. Safe to delete at any time."""
+
+import hashlib
+import zipfile
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from barcodegui.core.atomic import replacing
+from barcodegui.core.errors import BarcodeError
+from barcodegui.core.folders import user_folder
+from barcodegui.core.version import VERSION
+
+MAX_BYTES = 3_000_000_000
+Arrays = Mapping[str, NDArray[Any]]
+
+
+def key(*parts: object) -> str:
+    """A name for these values, by their `repr`, under this build of the program."""
+    return hashlib.sha256(repr((_build(), parts)).encode()).hexdigest()[:40]
+
+
+def load(name: str) -> Arrays | None:
+    with suppress(OSError, ValueError, EOFError, zipfile.BadZipFile):
+        path = user_folder("cache") / f"{name}.npz"
+        with path.open("rb") as file, np.load(file) as stored:
+            arrays = dict(stored)
+        path.touch()
+        return arrays
+    return None
+
+
+def store(name: str, arrays: Arrays) -> None:
+    """Keep the arrays if the disk allows, and drop the least recently used past the size limit."""
+    with suppress(OSError, BarcodeError):
+        folder = user_folder("cache")
+        with replacing(folder / f"{name}.npz", durable=False) as scratch:
+            np.savez(scratch, allow_pickle=False, **arrays)
+        total = 0
+        for _, size, path in sorted((s.st_mtime, s.st_size, p) for p in folder.glob("*.npz") for s in [p.stat()])[::-1]:
+            total += size
+            if total > MAX_BYTES:
+                path.unlink()
+
+
+@cache
+def _build() -> tuple[str, int]:
+    """Installs from a repository change between version numbers, so the sources' age counts too."""
+    sources = Path(__file__).parents[1].rglob("*.py")
+    return VERSION, max((path.stat().st_mtime_ns for path in sources), default=0)

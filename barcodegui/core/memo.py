@@ -1,0 +1,16 @@
+"""Results that are worked out once from an immutable object, and live as long as it does."""
+
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+
+class Memo:
+    def derived(self, key: Hashable, make: Callable[[], T]) -> T:
+        """Two threads that ask at once may both make it; they get the same one."""
+        kept: dict[Hashable, T] = self.__dict__.setdefault("_derived", {})
+        return kept[key] if key in kept else kept.setdefault(key, make())
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in self.__dict__.items() if name != "_derived"}

@@ -1,0 +1,112 @@
+"""Running a method on specimens: one analysis per locus, then a vote of haplotypes and loci."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from barcodegui.core.arrays import Codes, Ints
+from barcodegui.core.job import Job
+from barcodegui.core.specimens import Reference, Samples
+from barcodegui.core.table import Table
+from barcodegui.methods.base import Method
+from barcodegui.methods.neighbours import locus_training
+from barcodegui.methods.single_locus import (
+    classify_rows,
+    leave_rows_out,
+    success,
+    success_without_self,
+    testable_rows,
+)
+from barcodegui.methods.vote import Outcome, Vote
+
+
+@dataclass(frozen=True)
+class Opinions:
+    """Species are places in `Reference.species`."""
+
+    specimens: Ints  # of the samples, or of the library in leave-one-out
+    votes: Sequence[Vote]  # one for each of those
+    by_locus: Sequence[Mapping[str, Vote]]  # and its vote at each locus that it has
+    notes: tuple[str, ...]
+    tables: tuple[Table, ...]
+
+
+@dataclass(frozen=True)
+class _LocusRun:
+    name: str
+    owners: Ints
+    codes: Codes
+    outcome: Outcome
+    weights: Sequence[float]
+
+
+def classify_samples(reference: Reference, samples: Samples, method: Method, job: Job) -> Opinions:
+    """A vote for every sample; one with no usable sequence has no pick."""
+    pairs = [(ours, theirs) for ours in reference.loci if (theirs := samples.locus(ours.name)) and len(theirs.owners)]
+    runs = []
+    for place, (locus, placed) in enumerate(pairs):
+        step = job.part(place / len(pairs), (place + 1) / len(pairs))
+        training, codes = locus_training(reference, locus), placed.alignment.codes
+        weight = 1.0
+        if len(pairs) > 1 and method.weighs_loci_by_success:
+            weight, step = success(method, training, step.part(0, 0.5)), step.part(0.5, 1)
+        outcome = classify_rows(method, training, codes, step, [samples.ids[i] for i in placed.owners.tolist()])
+        runs.append(_LocusRun(locus.name, placed.owners, codes, outcome, [weight] * len(codes)))
+    return _join(method, np.arange(len(samples)), runs, job)
+
+
+def leave_one_out(reference: Reference, method: Method, job: Job, specimens: Ints | None = None) -> Opinions:
+    """A vote for each specimen whose species has another (or each of `specimens`), made without it."""
+    specimens = testable_specimens(reference) if specimens is None else specimens
+    runs = []
+    for place, locus in enumerate(reference.loci):
+        training = locus_training(reference, locus)
+        # Also rows whose species has no other at this locus: leaving them out would use their name.
+        rows = np.flatnonzero(np.isin(locus.owners, specimens))
+        if not len(rows) or len(np.unique(locus.owners[training.labels >= 0])) < 2:
+            continue
+        step = job.part(place / len(reference.loci), (place + 1) / len(reference.loci))
+        outcome = leave_rows_out(method, training, rows, step)
+        weights = [1.0] * len(rows)
+        if len(reference.loci) > 1 and method.weighs_loci_by_success:
+            weights = success_without_self(training, rows, outcome.votes)
+        runs.append(_LocusRun(locus.name, locus.owners[rows], training.codes[rows], outcome, weights))
+    return _join(method, specimens, runs, job)
+
+
+def testable_specimens(reference: Reference) -> Ints:
+    """Specimens that share a locus with another of their species."""
+    owners = [locus.owners[testable_rows(locus_training(reference, locus))] for locus in reference.loci]
+    return np.unique(np.concatenate(owners))
+
+
+def _join(method: Method, specimens: Ints, runs: Sequence[_LocusRun], job: Job) -> Opinions:
+    held: dict[int, list[tuple[_LocusRun, int]]] = {specimen: [] for specimen in specimens.tolist()}
+    for run in runs:
+        for row, owner in enumerate(run.owners.tolist()):
+            held[owner].append((run, row))
+    votes = [_combine(method, rows, job) for rows in held.values()]
+    by_locus = [
+        {rows[0][0].name: vote}
+        if len(rows) == 1
+        else {run.name: _combine(method, [pair for pair in rows if pair[0] is run], job) for run, _ in rows}
+        for rows, vote in zip(held.values(), votes, strict=True)
+    ]
+    prefixes = [f"{run.name}: " if len(runs) > 1 else "" for run in runs]
+    named = list(zip(prefixes, (run.outcome for run in runs), strict=True))
+    notes = tuple(prefix + note for prefix, outcome in named for note in outcome.notes)
+    tables = tuple(replace(table, title=prefix + table.title) for prefix, outcome in named for table in outcome.tables)
+    return Opinions(specimens, votes, by_locus, notes, tables)
+
+
+def _combine(method: Method, rows: Sequence[tuple[_LocusRun, int]], job: Job) -> Vote:
+    job.check()
+    votes = [run.outcome.votes[row] for run, row in rows]
+    if len(votes) <= 1:
+        return votes[0] if votes else Vote()
+    key = b"".join(sorted(run.codes[row].tobytes() for run, row in rows))
+    joined = method.combine(votes, [run.weights[row] for run, row in rows], job, key)
+    names = [run.name for run, _ in rows]
+    notes = dict.fromkeys(f"{name}: {vote.note}" for name, vote in zip(names, votes, strict=True) if vote.note)
+    return joined if joined.note else replace(joined, note="\n".join(notes))

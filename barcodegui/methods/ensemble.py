@@ -1,0 +1,68 @@
+"""A vote of several methods, each weighted by its success on this library."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from barcodegui.core.arrays import Codes, Ints
+from barcodegui.core.job import Job
+from barcodegui.core.parameters import parameter
+from barcodegui.core.table import Table
+from barcodegui.methods.base import AUSTERLITZ, Method
+from barcodegui.methods.registry import METHOD_NAMES, make_method
+from barcodegui.methods.single_locus import classify_rows, leave_rows_out, success, success_without_self
+from barcodegui.methods.training import Training
+from barcodegui.methods.vote import Outcome, Vote, majority
+
+
+@dataclass(frozen=True)
+class Ensemble(Method):
+    name = "ensemble"
+    title = "Ensemble"
+    summary = "Lets several methods vote, each weighted by its leave-one-out success on this library."
+    citation = AUSTERLITZ
+    needs_columns = False  # each member gets columns or neighbourhoods as it needs
+
+    members: str = parameter(
+        "knn,nj,forest",
+        "Members",
+        "The methods that vote, each with its default settings.",
+        choices=tuple(name for name in METHOD_NAMES if name != "ensemble"),
+        several=True,
+    )
+
+    def classify(self, training: Training, queries: Codes, job: Job) -> Outcome:
+        outcomes, weights = [], []
+        for member, step in self._steps(job):
+            weights.append([success(member, training, step.part(0, 0.5))] * len(queries))
+            outcomes.append(classify_rows(member, training, queries, step.part(0.5, 1)))
+        return self._poll(training, queries, outcomes, weights, job)
+
+    def leave_one_out(self, training: Training, rows: Ints, job: Job) -> Outcome:
+        outcomes = [leave_rows_out(member, training, rows, step) for member, step in self._steps(job)]
+        weights = [success_without_self(training, rows, outcome.votes) for outcome in outcomes]
+        return self._poll(training, training.codes[rows], outcomes, weights, job)
+
+    def _steps(self, job: Job) -> Iterator[tuple[Method, Job]]:
+        names = self.members.split(",")
+        for place, name in enumerate(names):
+            yield make_method(name), job.part(place / len(names), (place + 1) / len(names))
+
+    def _poll(
+        self, training: Training, queries: Codes, outcomes: Sequence[Outcome], weights: list[list[float]], job: Job
+    ) -> Outcome:
+        names, votes = self.members.split(","), []
+        for place, query in enumerate(queries):
+            scores: dict[int, float] = defaultdict(float)
+            backers = defaultdict(list)
+            for name, outcome, weight in zip(names, outcomes, weights, strict=True):
+                vote: Vote = outcome.votes[place]
+                for species in vote.first:
+                    scores[species] += weight[place] / len(vote.first)
+                backers[" / ".join(training.species[species] for species in vote.first) or "no pick"].append(name)
+            said = "; ".join(f"{', '.join(members)}: {pick}" for pick, members in backers.items())
+            doubt = f"The methods disagree. {said}." if len(backers) > 1 else ""
+            votes.append(replace(majority(scores, job, query.tobytes()), note=said, doubt=doubt))
+        rows = [(name, 100 * sum(weight) / len(weight)) for name, weight in zip(names, weights, strict=True)]
+        notes = tuple(note for outcome in outcomes for note in outcome.notes)
+        return Outcome(votes, notes, (Table("Weights of the methods", ("method", "success"), rows),))
