@@ -1,0 +1,213 @@
+"""A view of any `Table`, with sorting, searching and copying."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QItemSelection, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtGui import QAction, QFont, QGuiApplication, QKeySequence, QPainter, QPaintEvent
+from PySide6.QtWidgets import QAbstractItemView, QTableView, QWidget
+
+from barcodegui.core.table import Cell, Table
+from barcodegui.gui.widgets import tooltip
+
+Index = QModelIndex | QPersistentModelIndex
+Formats = Mapping[str, str | Callable[[Any], str]]
+NO_INDEX = QModelIndex()
+NO_TABLE = Table("", (), ())
+WIDEST_COLUMN = 340
+
+_DISPLAY, _TOOLTIP = Qt.ItemDataRole.DisplayRole.value, Qt.ItemDataRole.ToolTipRole.value
+_FONT, _ALIGNMENT = Qt.ItemDataRole.FontRole.value, Qt.ItemDataRole.TextAlignmentRole.value
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+
+
+def cell_text(value: Cell, style: str | Callable[[Any], str] = "") -> str:
+    if value is None or value != value:  # NaN
+        return ""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if callable(style):
+        return style(value)
+    if isinstance(value, str):
+        return value
+    return format(value, style or (",d" if isinstance(value, int) else ",.1f" if abs(value) >= 1000 else ".4g"))
+
+
+def copy_table(table: Table) -> None:
+    from barcodegui.io.tables_out import table_text
+
+    QGuiApplication.clipboard().setText(table_text(table))
+
+
+class TableModel(QAbstractTableModel):
+    """`order` lists the table's rows that are shown."""
+
+    def __init__(self, formats: Formats, italic: Collection[str], parent: QWidget) -> None:
+        super().__init__(parent)
+        self.table = NO_TABLE
+        self.order: Sequence[int] = ()
+        self._formats, self._italic = formats, italic
+        self._slanted = QFont()
+        self._slanted.setItalic(True)
+        self._numeric: list[bool] = []
+
+    def show(self, table: Table, order: Sequence[int]) -> None:
+        self.beginResetModel()
+        self.table, self.order = table, order
+        self._numeric = [
+            any(isinstance(line[place], int | float) and not isinstance(line[place], bool) for line in table.rows[:50])
+            for place in range(len(table.columns))
+        ]
+        self.endResetModel()
+
+    def text(self, row: int, column: int) -> str:
+        return cell_text(self.table.rows[self.order[row]][column], self._formats.get(self.table.columns[column], ""))
+
+    def rowCount(self, parent: Index = NO_INDEX) -> int:
+        return 0 if parent.isValid() else len(self.order)
+
+    def columnCount(self, parent: Index = NO_INDEX) -> int:
+        return 0 if parent.isValid() else len(self.table.columns)
+
+    def data(self, index: Index, role: int = _DISPLAY) -> Any:
+        if role == _DISPLAY:
+            return self.text(index.row(), index.column())
+        if role == _ALIGNMENT:
+            return _RIGHT if self._numeric[index.column()] else _LEFT
+        if role == _FONT and self.table.columns[index.column()] in self._italic:
+            return self._slanted
+        if role == _TOOLTIP:
+            return tooltip(self.text(index.row(), index.column()))
+        return None
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
+        if orientation is Qt.Orientation.Vertical or section >= len(self.table.columns):
+            return None
+        if role == _DISPLAY:
+            name = self.table.columns[section].replace("_", " ")
+            return name[0].upper() + name[1:] if name[:2].isascii() and name[:2].isalpha() and name[1:] else name
+        return (_RIGHT if self._numeric[section] else _LEFT) if role == _ALIGNMENT else None
+
+
+class TableView(QTableView):
+    """Rows are always given by their place in `table.rows`, however the view is sorted or searched.
+
+    `formats` maps a column to a format such as ".1%", or to a function. `empty` is shown when no row is.
+    """
+
+    row_selected = Signal(int)  # by the user
+    row_activated = Signal(int)  # by a double click or Enter
+
+    def __init__(
+        self,
+        name: str,
+        parent: QWidget | None = None,
+        *,
+        formats: Formats | None = None,
+        italic: Collection[str] = ("species",),
+        empty: str = "",
+    ) -> None:
+        super().__init__(parent, showGrid=False, wordWrap=False, alternatingRowColors=True, tabKeyNavigation=False)
+        self.empty = empty
+        self._model = TableModel(formats or {}, italic, self)
+        self._search, self._silent = "", False
+        self.setModel(self._model)
+        self.setAccessibleName(name)
+        self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
+        header = self.horizontalHeader()
+        header.setStretchLastSection(True)
+        header.setHighlightSections(False)
+        header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        header.setSortIndicatorShown(True)
+        header.setSortIndicatorClearable(True)
+        header.sortIndicatorChanged.connect(self._rearrange)
+        self.selectionModel().currentRowChanged.connect(self._moved)
+        self.activated.connect(lambda index: self.row_activated.emit(self._model.order[index.row()]))
+        copy = QAction("Copy as Table", self, shortcutContext=Qt.ShortcutContext.WidgetShortcut)
+        copy.setShortcut(QKeySequence.StandardKey.Copy)
+        copy.triggered.connect(self.copy)
+        self.addAction(copy)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+
+    @property
+    def table(self) -> Table:
+        return self._model.table
+
+    def set_table(self, table: Table | None) -> None:
+        """Sorting is kept if the columns are the same."""
+        table = table or NO_TABLE
+        if table.columns != self.table.columns:
+            self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        self._model.show(table, self._order(table))
+        self._fit_columns()
+
+    def set_search(self, text: str) -> None:
+        self._search = text.strip().casefold()
+        self._rearrange()
+
+    def shown_rows(self) -> Sequence[int]:
+        return self._model.order
+
+    def selected_rows(self) -> list[int]:
+        spans = [range(span.top(), span.bottom() + 1) for span in self.selectionModel().selection().toList()]
+        return [self._model.order[place] for place in sorted({place for span in spans for place in span})]
+
+    def select_rows(self, rows: Collection[int]) -> None:
+        """Select these and scroll to the first, without sending `row_selected`."""
+        wanted, selection, model = set(rows), QItemSelection(), self.selectionModel()
+        places = [place for place, row in enumerate(self._model.order) if row in wanted] if wanted else []
+        for place in places:
+            selection.select(self._model.index(place, 0), self._model.index(place, len(self.table.columns) - 1))
+        self._silent = True
+        if places:
+            self.setCurrentIndex(self._model.index(places[0], 0))
+        model.select(selection, model.SelectionFlag.ClearAndSelect)
+        self._silent = False
+
+    def copy(self) -> None:
+        """The selected rows, or all that are shown, ready for a spreadsheet."""
+        rows = self.selected_rows() or self._model.order
+        copy_table(Table(self.table.title, self.table.columns, [self.table.rows[row] for row in rows]))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if self.empty and not self._model.order:
+            with QPainter(self.viewport()) as painter:
+                painter.setPen(self.palette().placeholderText().color())
+                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+                painter.drawText(self.viewport().rect().adjusted(12, 0, -12, 0), flags, self.empty)
+
+    def _moved(self, index: QModelIndex) -> None:
+        if index.isValid() and not self._silent:
+            self.row_selected.emit(self._model.order[index.row()])
+
+    def _rearrange(self) -> None:
+        selected = self.selected_rows()
+        self._model.show(self.table, self._order(self.table))
+        self.select_rows(selected[:1000])
+
+    def _order(self, table: Table) -> Sequence[int]:
+        order: Sequence[int] = range(len(table.rows))
+        if self._search:
+            order = [row for row in order if self._search in "\t".join(map(cell_text, table.rows[row])).casefold()]
+        header = self.horizontalHeader()
+        if not 0 <= (column := header.sortIndicatorSection()) < len(table.columns):
+            return order
+        cells: list[Any] = [line[column] for line in table.rows]
+        keys = [(1, cell.casefold()) if isinstance(cell, str) else (0, cell) for cell in cells]
+        blank = [cell is None or cell == "" or cell != cell for cell in cells]
+        descending = header.sortIndicatorOrder() is Qt.SortOrder.DescendingOrder
+        filled = sorted((row for row in order if not blank[row]), key=keys.__getitem__, reverse=descending)
+        return filled + [row for row in order if blank[row]]
+
+    def _fit_columns(self) -> None:
+        """By the first rows alone: Qt's own way asks for every role of a thousand."""
+        measure, model = self.fontMetrics().horizontalAdvance, self._model
+        for column in range(len(self.table.columns)):
+            texts = sorted((model.text(row, column) for row in range(min(60, len(model.order)))), key=len)[-3:]
+            heading = measure(model.headerData(column, Qt.Orientation.Horizontal)) + 22
+            self.setColumnWidth(column, min(WIDEST_COLUMN, max([heading, *(measure(text) + 16 for text in texts)])))

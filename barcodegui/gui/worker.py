@@ -1,0 +1,169 @@
+"""Long work on other threads. A worker touches nothing of Qt: the GUI thread collects what it leaves."""
+
+import gc
+import sys
+import threading
+import time
+import traceback
+from collections import deque
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from barcodegui.core.errors import BarcodeError, Cancelled
+from barcodegui.core.job import Job
+
+Emit = Callable[[Any], None]
+POLL_MS = 8
+SWITCH_SECONDS = 0.0003  # Qt takes the GIL for every call into Python, and by default waits 5 ms each time
+
+_running: list["Task"] = []  # of all windows, cancelled ones included, until their threads end
+
+
+def explain(error: Exception) -> str:
+    """An error as a message for the user."""
+    if isinstance(error, BarcodeError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "There is not enough memory for this. Close other programs, or work on part of the library."
+    traceback.print_exception(error)
+    return f"BarcodeGUI met an error of its own ({type(error).__name__}: {error}). Your work is unchanged."
+
+
+class Task:
+    """One piece of work. All its callbacks run on the GUI thread, and after a cancel only `ended` does."""
+
+    def __init__(
+        self,
+        title: str,
+        work: Callable[[Job, Emit], Any],
+        *,
+        seed: int,
+        quiet: bool,
+        each: Emit | None,
+        done: Emit | None,
+        failed: Callable[[str], None],
+        ended: Callable[[], None] | None,
+    ) -> None:
+        self.title, self.quiet, self.active = title, quiet, True
+        self.fraction, self.text = 0.0, ""
+        self._job = Job(seed, progress=self._note)
+        self._work = [work]
+        self._callbacks = {"each": each, "done": done, "failed": failed}
+        self._ended = ended
+        self._mail: deque[tuple[str, Any]] = deque()
+        self._thread = threading.Thread(target=self._run, name=title, daemon=True)
+
+    def cancel(self) -> None:
+        """Takes effect at once. The thread stops when it next looks, and its result is dropped."""
+        self._job.cancel()
+        self._end()
+
+    def _note(self, fraction: float, text: str) -> None:
+        self.fraction, self.text = fraction, text
+
+    def _run(self) -> None:
+        try:
+            self._mail.append(("done", self._work[0](self._job, lambda item: self._mail.append(("each", item)))))
+        except Cancelled:
+            pass
+        except Exception as error:
+            self._mail.append(("failed", explain(error)))
+
+    def _end(self) -> None:
+        ended, self._ended, self.active = self._ended, None, False
+        if ended:
+            ended()
+
+    def _deliver(self) -> bool:
+        """Hand over what has arrived, and say whether the thread is over."""
+        over = not self._thread.is_alive()
+        while self._mail and self.active:
+            kind, value = self._mail.popleft()
+            if kind != "each":
+                self._end()
+            if callback := self._callbacks[kind]:
+                callback(value)
+        if over:
+            self._end()
+            # The closures may hold the last reference to a widget, so they are released on this thread.
+            self._work.clear()
+            self._callbacks.clear()
+            self._mail.clear()
+        return over
+
+
+class Workers(QObject):
+    """Starts tasks and delivers their results."""
+
+    progressed = Signal()  # a task has started, moved on or ended
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self._tasks: list[Task] = []
+        self._shown: list[tuple[Task, float, str]] = []
+        self._timer = QTimer(self, interval=POLL_MS)
+        self._timer.timeout.connect(self._poll)
+
+    @property
+    def active(self) -> list[Task]:
+        return [task for task in self._tasks if task.active]
+
+    @property
+    def idle(self) -> bool:
+        """No thread is left, not even a cancelled one."""
+        return not self._tasks
+
+    def start(self, task: Task) -> Task:
+        """A task takes the place of any other with the same title."""
+        self.cancel(task.title)
+        # The cycle collector runs on whichever thread allocates, and would destroy dead widgets there.
+        gc.disable()
+        sys.setswitchinterval(SWITCH_SECONDS)
+        _running.append(task)
+        self._tasks.append(task)
+        task._thread.start()
+        self._timer.start()
+        self._announce()
+        return task
+
+    def cancel(self, title: str | None = None) -> None:
+        """Cancel the task with this title, or all."""
+        for task in self.active:
+            if title in (None, task.title):
+                task.cancel()
+        self._announce()
+
+    def _poll(self) -> None:
+        for task in list(self._tasks):
+            if task._deliver() and task in self._tasks:  # a callback may open a dialog, and so poll again
+                self._tasks.remove(task)
+        if not self._tasks:
+            self._timer.stop()
+        _tend_collector()
+        self._announce()
+
+    def _announce(self) -> None:
+        state = [(task, round(task.fraction, 3), task.text) for task in self.active if not task.quiet]
+        if state != self._shown:
+            self._shown = state
+            self.progressed.emit()
+
+
+def _tend_collector() -> None:
+    _running[:] = [task for task in _running if task._thread.is_alive()]
+    if not _running:
+        gc.enable()
+        sys.setswitchinterval(0.005)
+    elif gc.get_count()[0] > 2000:
+        gc.collect(1 if gc.get_count()[1] > 10 else 0)
+
+
+def wait_for_threads(seconds: float) -> bool:
+    """Give cancelled work a moment to tidy up, and say whether all of it has ended."""
+    deadline = time.monotonic() + seconds
+    for task in _running:
+        task._thread.join(max(0.0, deadline - time.monotonic()))
+    _tend_collector()
+    return not _running

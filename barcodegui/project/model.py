@@ -1,0 +1,174 @@
+"""The inputs, the runs and the user's decisions. Every change gives a new `Project`.
+
+The window imports this before its first paint, so nothing here imports numba.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
+
+from barcodegui.core.parameters import Value
+from barcodegui.core.taxon import Rank
+from barcodegui.methods.registry import DEFAULT_METHOD, make_method
+from barcodegui.project.decisions import UNDECIDED, Decision, FinalName
+from barcodegui.project.library import Amendment, Library
+
+if TYPE_CHECKING:
+    from barcodegui.analysis.verdict import Policy
+    from barcodegui.core.calls import Assignment, Call
+    from barcodegui.core.records import Record
+    from barcodegui.core.specimens import Reference, Samples
+    from barcodegui.methods.base import Method
+
+
+@dataclass(frozen=True)
+class Setup:
+    """How the next run will be made. Settings that are not listed have their defaults."""
+
+    method: str = DEFAULT_METHOD
+    parameters: Mapping[str, Mapping[str, Value]] = field(default_factory=dict)  # by method
+    policy: Mapping[str, Value] = field(default_factory=dict)
+    seed: int = 1
+
+
+@dataclass(frozen=True, eq=False)
+class Project:
+    library: Library | None = None
+    records: tuple[Record, ...] = ()  # the samples as read, with their chromatograms
+    samples: Samples | None = None  # the same, placed on the library's columns
+    setup: Setup = field(default_factory=Setup)
+    assignment: Assignment | None = None  # the latest run
+    previous: Assignment | None = None  # the run before it
+    others: tuple[Assignment, ...] = ()  # the last run of each method besides the latest's
+    decisions: Mapping[str, Decision] = field(default_factory=dict)  # by sample id
+
+    @property
+    def empty(self) -> bool:
+        return self.library is None and not self.records
+
+    @property
+    def reference(self) -> Reference | None:
+        """The curated library."""
+        return self.library.reference if self.library else None
+
+    @property
+    def curation(self) -> Mapping[str, Amendment]:
+        return self.library.curation if self.library else {}
+
+    @property
+    def sample_ids(self) -> tuple[str, ...]:
+        if self.samples is not None:
+            return self.samples.ids
+        return tuple(dict.fromkeys(record.id for record in self.records))
+
+    def method(self, name: str | None = None) -> Method:
+        """The chosen method, or another, with the settings last given to it."""
+        name = name or self.setup.method
+        return make_method(name, self.setup.parameters.get(name))
+
+    def policy(self) -> Policy:
+        from barcodegui.analysis.verdict import Policy
+
+        return Policy.from_values(self.setup.policy)
+
+    def decision(self, sample: str) -> Decision:
+        return self.decisions.get(sample, UNDECIDED)
+
+    def final_name(self, call: Call) -> FinalName:
+        decision = self.decision(call.query)
+        return FinalName(decision.name if decision.decided else call.identification, decision.decided)
+
+    def changed_inputs(self, run: Assignment) -> tuple[str, ...]:
+        """Which of "library", "rank" and "samples" differ from those that a run was made with."""
+        reference, samples = self.reference, self.samples
+        same = {
+            "library": reference is not None and reference.checksum == run.library_checksum,
+            "rank": reference is None or reference.rank == run.rank,
+            "samples": samples is not None and samples.checksum == run.samples_checksum,
+        }
+        return tuple(what for what, holds in same.items() if not holds)
+
+    def outdated(self) -> tuple[str, ...]:
+        """What has changed since the latest run: its inputs, "method" or "settings"."""
+        run = self.assignment
+        if run is None:
+            return ()
+        inputs = self.changed_inputs(run)
+        if run.method != self.setup.method:
+            return (*inputs, "method")
+        wanted = (self.method().values(), self.policy().values(), self.setup.seed)
+        return inputs if wanted == (dict(run.parameters), dict(run.policy), run.seed) else (*inputs, "settings")
+
+    def changed_calls(self) -> dict[str, Call]:
+        """The previous run's call for each sample whose verdict or identification is now another."""
+        if self.assignment is None or self.previous is None:
+            return {}
+        now = {call.query: (call.verdict, call.identification) for call in self.assignment.calls}
+        return {
+            call.query: call
+            for call in self.previous.calls
+            if call.query in now and now[call.query] != (call.verdict, call.identification)
+        }
+
+    def opinions(self) -> tuple[Assignment, ...]:
+        """The other methods' runs on the same inputs as the latest."""
+        latest = self.assignment
+        return tuple(run for run in self.others if latest and _inputs(run) == _inputs(latest))
+
+    def with_library(self, source: Reference, name: str = "", samples: Samples | None = None) -> Project:
+        """Another library, with the samples placed on it. Runs and decisions stay; curation does not."""
+        return replace(self, library=Library(name, source), samples=samples)
+
+    def with_rank(self, rank: Rank) -> Project:
+        if self.library is None:
+            return self
+        return replace(self, library=replace(self.library, source=replace(self.library.source, rank=rank)))
+
+    def with_curation(self, amendments: Mapping[str, Amendment | None]) -> Project:
+        return replace(self, library=self.library.amended(amendments)) if self.library else self
+
+    def with_samples(self, records: Sequence[Record], samples: Samples | None) -> Project:
+        """Calls and decisions go with the samples that are no longer there."""
+        changed = replace(self, records=tuple(records), samples=samples)
+        gone = set(self.sample_ids) - set(changed.sample_ids)
+        return changed._forgetting(gone) if gone else changed
+
+    def with_method(self, method: Method) -> Project:
+        parameters = {**self.setup.parameters, method.name: method.values()}
+        return replace(self, setup=replace(self.setup, method=method.name, parameters=parameters))
+
+    def with_policy(self, policy: Policy, seed: int) -> Project:
+        return replace(self, setup=replace(self.setup, policy=policy.values(), seed=seed))
+
+    def with_run(self, run: Assignment) -> Project:
+        earlier = self.with_opinion(self.assignment).others if self.assignment else self.others
+        others = tuple(kept for kept in earlier if kept.method != run.method)
+        return replace(self, assignment=run, previous=self.assignment, others=others)
+
+    def with_opinion(self, run: Assignment) -> Project:
+        """Keep another method's run beside the latest."""
+        return replace(self, others=(*(kept for kept in self.others if kept.method != run.method), run))
+
+    def with_decisions(self, decisions: Mapping[str, Decision]) -> Project:
+        merged = {**self.decisions, **decisions}
+        kept = {sample: made for sample, made in merged.items() if made.decided or made.note}
+        return replace(self, decisions=kept)
+
+    def _forgetting(self, gone: Collection[str]) -> Project:
+        def pruned(run: Assignment | None) -> Assignment | None:
+            calls = tuple(call for call in run.calls if call.query not in gone) if run else ()
+            return replace(run, calls=calls) if run and calls else None
+
+        return replace(
+            self,
+            assignment=pruned(self.assignment),
+            previous=pruned(self.previous),
+            others=tuple(filter(None, map(pruned, self.others))),
+            decisions={sample: made for sample, made in self.decisions.items() if sample not in gone},
+        )
+
+
+def _inputs(run: Assignment) -> tuple[str, str, str]:
+    return run.library_checksum, run.rank, run.samples_checksum
