@@ -1,0 +1,136 @@
+"""One classification tree, whose path reads as an identification key."""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from barcodegui.core.alphabet import BASES
+from barcodegui.core.arrays import Codes, Ints
+from barcodegui.core.job import Job
+from barcodegui.core.parameters import parameter
+from barcodegui.methods.base import AUSTERLITZ, Method
+from barcodegui.methods.learning.examples import Examples, Readings, affordable
+from barcodegui.methods.learning.surrogates import surrogate_split
+from barcodegui.methods.learning.trees import Strands, grow
+from barcodegui.methods.training import Training
+from barcodegui.methods.vote import Outcome, Vote, majority
+
+MOST_SPECIES = 500
+LEAST_SHARE = 1e-4  # of a query; less is not followed further down the tree
+
+_SPELT = ["/".join(base for bit, base in enumerate(BASES) if code >> bit & 1) for code in range(16)]
+
+
+@dataclass(frozen=True)
+class Cart(Method):
+    name = "cart"
+    title = "Classification tree (CART)"
+    summary = "Follows a key that is built from the library and asks for the base at one site at each step."
+    citation = AUSTERLITZ
+
+    folds: int = parameter(
+        100,
+        "Folds",
+        "To test the library, its specimens are left out in this many groups, each with as few of any one "
+        "species as possible.",
+        low=2,
+        high=10_000,
+    )
+    exact: bool = parameter(
+        False, "Exact leave-one-out", "Grow a new tree for every specimen that is left out. This is much slower."
+    )
+
+    def fits_whole(self, training: Training, queries: int) -> bool:
+        return affordable(training, MOST_SPECIES)
+
+    def classify(self, training: Training, queries: Codes, job: Job) -> Outcome:
+        examples = Examples.of(training, job.part(0, 0.2))
+        readings = examples.read(queries, job.part(0.2, 0.4))
+        key = Key(examples, Strands.of(examples), examples.counts(), job)
+        batches = job.part(0.5, 1).map_ranges(
+            lambda start, stop: [key.vote(readings, query, queries[query], job) for query in range(start, stop)],
+            len(queries),
+            16,
+        )
+        return Outcome([vote for batch in batches for vote in batch])
+
+    def leave_one_out(self, training: Training, rows: Ints, job: Job) -> Outcome:
+        if self.exact:
+            return super().leave_one_out(training, rows, job)
+        examples = Examples.of(training, job.part(0, 0.05))
+        readings = examples.read_left_out(rows, job.part(0.05, 0.1))
+        strands = Strands.of(examples)
+        folds = examples.specimens % self.folds  # specimens are numbered species by species
+        votes = [Vote()] * len(rows)
+
+        def test(fold: int) -> None:
+            key = Key(examples, strands, examples.counts(np.flatnonzero(folds != fold)), job)
+            for query in np.flatnonzero(folds[rows] == fold).tolist():
+                votes[query] = key.vote(readings, query, training.codes[rows[query]], job)
+
+        job.part(0.1, 1).map(test, np.unique(folds[rows]).tolist())
+        note = f"CART was tested in {folds.max() + 1} folds, stratified by species, with a new tree for each."
+        return Outcome(votes, (note,))
+
+
+class Key:
+    """A fully grown tree."""
+
+    def __init__(self, examples: Examples, strands: Strands, counts: Ints, job: Job) -> None:
+        sites = _steadiest_first(strands, counts)
+        self._tree = grow(strands, counts[None], sites, len(sites), 0, job)
+        self._nodes = self._tree.nodes[0]
+        self._numbers = (examples.sites + 1).tolist()
+
+    def vote(self, readings: Readings, query: int, codes: Codes, job: Job) -> Vote:
+        job.check()
+        scores: dict[int, float] = defaultdict(float)
+        paths: dict[int, tuple[float, list[str]]] = {}
+        for reading in readings.of(query):
+            for share, strands, path in self._leaves(readings.bases[reading]):
+                weights = self._tree.weights[0, strands].tolist()
+                total = sum(weights)
+                for species, weight in zip(self._tree.strands.labels[strands].tolist(), weights, strict=True):
+                    scores[species] += share * weight / total
+                    paths[species] = max(paths.get(species, (0.0, [])), (share * weight / total, path))
+        vote = majority(scores, job, codes.tobytes())
+        if vote.pick < 0:
+            return vote
+        steps = "; ".join(paths[vote.pick][1]) or "no site tells the library's species apart"
+        return replace(vote, note=f"Key: {steps}.")
+
+    def _leaves(self, query: Codes) -> list[tuple[float, Ints, list[str]]]:
+        """Each leaf that the query reaches: the share that gets there, the leaf's strands and the steps taken."""
+        bases = query.tolist()
+        leaves = []
+        pending: list[tuple[int, float, list[str]]] = [(0, 1.0, [])]
+        while pending:
+            node, share, path = pending.pop()
+            site, left_bases, right_bases, child, start, stop = self._nodes[node].tolist()
+            if site < 0:
+                leaves.append((share, self._tree.order[0, start:stop], path))
+                continue
+            base = bases[site]
+            step = f"site {self._numbers[site]} is {_SPELT[base]}"
+            if base & (left_bases | right_bases):
+                left = 0.5 if base & left_bases and base & right_bases else float(base & left_bases > 0)
+            else:
+                left, used = surrogate_split(self._tree, node, query)
+                problem = f"{step}, which is new here" if base else f"site {self._numbers[site]} cannot be compared"
+                instead = " and ".join(f"site {self._numbers[other]} is {_SPELT[bases[other]]}" for other in used)
+                step = f"{problem}, but {instead}" if used else problem
+            if 0 < left < 1:
+                step += " (both branches followed)"
+            for side, part in enumerate((left, 1 - left)):
+                if part >= 0.5 or share * part >= LEAST_SHARE:
+                    pending.append((child + side, share * part, [*path, step]))
+        return leaves
+
+
+def _steadiest_first(strands: Strands, counts: Ints) -> Ints:
+    """The sites, by how many species they vary within. Of equal splits, the steadiest best suits new samples."""
+    present = np.flatnonzero(counts[strands.example])
+    starts = np.flatnonzero(np.diff(strands.labels[present], prepend=-1))
+    seen = np.bitwise_or.reduceat(strands.bases[present], starts, axis=0)
+    return np.argsort((np.bitwise_count(seen) > 1).sum(axis=0), kind="stable")

@@ -1,0 +1,1 @@
+"""What CART, the random forest and the kernel method are built from."""

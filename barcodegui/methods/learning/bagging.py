@@ -1,0 +1,115 @@
+"""Trees grown on bootstrap samples of the specimens: their votes, and the bases that they impute."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from barcodegui.core.arrays import Bools, Codes, Floats, Ints
+from barcodegui.core.job import Job
+from barcodegui.core.kernels import kernel
+from barcodegui.methods.learning.examples import Examples
+from barcodegui.methods.learning.trees import START, STOP, Strands, Trees, find_leaves, grow
+
+BATCH_ROWS = 40_000  # trees times training rows in one piece of work
+IMPUTING_TREES = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Bag:
+    """Some of a forest's trees."""
+
+    trees: Trees
+    unseen: Bools  # tree, training row: its specimen is out of the bag
+    seed: int
+
+
+def grow_bags(examples: Examples, trees: int, tries: int, job: Job, *keys: int | str) -> list[Bag]:
+    strands, specimens = Strands.of(examples), examples.specimens
+    size, sites = int(specimens.max()) + 1, np.arange(len(examples.sites))
+
+    def batch(start: int, stop: int) -> Bag:
+        rng, count = job.rng("forest", start, *keys), stop - start
+        offsets = np.arange(count)[:, None]
+        drawn = rng.integers(size, size=(count, size)) + offsets * size
+        times = np.bincount(drawn.ravel(), minlength=count * size).reshape(count, size).take(specimens, axis=1)
+        places = examples.of_row + offsets * len(examples)
+        counts = np.bincount(places.ravel(), times.ravel(), count * len(examples)).astype(np.int64)
+        seed = int(rng.integers(1 << 62))
+        return Bag(grow(strands, counts.reshape(count, -1), sites, tries, seed, job), times == 0, seed)
+
+    return job.map_ranges(batch, trees, max(1, BATCH_ROWS // len(specimens)))
+
+
+def count_votes(bags: list[Bag], queries: Codes, species: int, rows: Ints | None = None) -> Floats:
+    """The trees' votes, by query and species. A query that is a training row hears only trees that never saw it."""
+    votes = np.zeros((len(queries), species))
+    for bag in bags:
+        trees, leaves = bag.trees, find_leaves(bag.trees, queries, bag.seed)
+        if rows is not None:
+            leaves[~bag.unseen[:, rows]] = -1
+        _share_leaves(trees.nodes, trees.order, trees.weights, trees.strands.labels, leaves, votes)
+    return votes
+
+
+def impute(examples: Examples, tries: int, rounds: int, job: Job) -> Examples:
+    """Give each missing base the value that is commonest among the sequences that share its leaves.
+
+    A sequence counts only the trees that never saw it. Otherwise its own name would choose its bases,
+    and out-of-bag success would be too high.
+    """
+    if examples.observed.all():
+        return examples
+    gapped = np.flatnonzero(~examples.observed.all(axis=1))
+    for done in range(rounds):
+        bags = grow_bags(examples, IMPUTING_TREES, tries, job.part(done / rounds, (done + 1) / rounds), "impute", done)
+        tallies = np.zeros((len(gapped), len(examples.sites), 4), np.float32)
+        for bag in bags:
+            job.check()
+            trees, haplotype = bag.trees, examples.haplotype[bag.trees.strands.example]
+            leaves = find_leaves(trees, examples.bases[gapped], bag.seed)
+            seen = np.zeros((len(leaves), len(examples.bases)), bool)
+            tree, strand = np.nonzero(trees.weights)
+            seen[tree, haplotype[strand]] = True
+            leaves[seen[:, gapped]] = -1
+            _tally_bases(trees.nodes, trees.order, trees.weights, haplotype, examples.observed, gapped, leaves, tallies)
+        bases = examples.bases.copy()
+        bases[gapped] = np.where(tallies.any(axis=2), 1 << tallies.argmax(axis=2), bases[gapped])
+        examples = replace(examples, bases=bases)
+    return examples
+
+
+@kernel
+def _share_leaves(nodes: Ints, order: Ints, weights: Ints, labels: Ints, leaves: Ints, votes: Floats) -> None:
+    for tree in range(len(leaves)):
+        for query in range(leaves.shape[1]):
+            leaf = leaves[tree, query]
+            if leaf < 0:
+                continue
+            start, stop = nodes[tree, leaf, START], nodes[tree, leaf, STOP]
+            if labels[order[tree, start]] == labels[order[tree, stop - 1]]:
+                votes[query, labels[order[tree, start]]] += 1
+                continue
+            total = 0
+            for place in range(start, stop):
+                total += weights[tree, order[tree, place]]
+            for place in range(start, stop):
+                votes[query, labels[order[tree, place]]] += weights[tree, order[tree, place]] / total
+
+
+@kernel
+def _tally_bases(
+    nodes: Ints, order: Ints, weights: Ints, haplotype: Ints, observed: Codes, gapped: Ints, leaves: Ints,
+    tallies: Floats,
+) -> None:  # fmt: skip
+    for query in range(len(gapped)):
+        for site in range(observed.shape[1]):
+            if observed[gapped[query], site]:
+                continue
+            for tree in range(len(leaves)):
+                leaf = leaves[tree, query]
+                if leaf >= 0:
+                    for place in range(nodes[tree, leaf, START], nodes[tree, leaf, STOP]):
+                        strand = order[tree, place]
+                        code = observed[haplotype[strand], site]
+                        for base in range(4):
+                            tallies[query, site, base] += weights[tree, strand] * (code >> base & 1)
