@@ -1,0 +1,158 @@
+"""Guessing what columns hold, from their headings and from their contents."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from barcodegui.io.binomials import find_name
+from barcodegui.io.layout import Role
+from barcodegui.io.lineage import HIGHER_RANKS, LINEAGE
+from barcodegui.io.loci import known_locus
+from barcodegui.io.names import BIN, parse_name
+from barcodegui.io.sequences import looks_like_dna
+from barcodegui.io.vocabulary import higher_rank, is_blank, looks_latin
+
+ACCESSION = re.compile(r"(?:[A-Z]{1,2}_?\d{5,9}|[A-Z]{4,6}\d{8,10})(?:\.\d+)?(?:-SUPPRESSED|-WITHDRAWN)?")
+_PROCESS_ID = re.compile(r"[A-Z][A-Z0-9]*\d-\d\d")
+
+# Headings without case, spaces or punctuation, best first.
+_HEADINGS = {
+    Role.ID: """processid seqid sequenceid featureid id identifier otuid asvid otu asv sequencename seqname label
+        header recordid""",
+    Role.SAMPLE: """sampleid sample samplename samplecode sampleno samplenumber specimenid specimen specimencode
+        specimenno specimennumber individual isolate strain code labcode labid dnaid extractid probe muestra echantillon""",
+    Role.VOUCHER: """voucher specimenvoucher voucherid voucherno vouchernumber vouchercode museumid catalognum
+        catalognumber cataloguenumber catalogno occurrenceid fieldid fieldnum fieldnumber""",
+    Role.ACCESSION: "accession genbankaccession insdcacs accessionnumber accessionno genbank acc",
+    Role.SPECIES: """species speciesname scientificname organism binomial latinname taxonname specificepithet epithet
+        speciesepithet genusspecies sp art artname espece espèce especie espécie specie soort morphospecies""",
+    Role.IDENTIFICATION: "identification taxon scientificname determination",
+    Role.LINEAGE: "taxonomy lineage classification higherclassification",
+    Role.GENUS: "genus genusname gattung genre genero género",
+    Role.SUBSPECIES: "subspecies subspeciesname infraspecificepithet ssp subsp",
+    **{Role(rank): f"{rank} {rank}name" for rank in HIGHER_RANKS},
+    Role.SEQUENCE: "nucleotides nuc sequence sequences seq dnasequence nucleotidesequence nucraw sequenz secuencia",
+    Role.LOCUS: "markercode marker locus gene targetgene genename markername",
+    Role.BIN: "binuri bin boldbin",
+    Role.COUNTRY: "country countryocean geolocname",
+    Role.LOCALITY: "locality exactsite site location",
+    Role.LATITUDE: "lat latitude decimallatitude",
+    Role.LONGITUDE: "lon long longitude decimallongitude",
+    Role.COORDINATES: "coord latlon coordinates",
+    Role.DATE: "collectiondate collectiondatestart eventdate date",
+    Role.COLLECTOR: "collectors collector collectedby recordedby",
+    Role.INSTITUTION: "institutionstoring inst institution institutioncode",
+}
+_ALL_HEADINGS = frozenset(" ".join(_HEADINGS.values()).split())
+
+
+def heading_key(heading: str) -> str:
+    return re.sub(r"^dwc:|\(.*\)|[\W_]+", "", heading.lower())
+
+
+def is_heading(cell: str) -> bool:
+    return len(cell) < 60 and heading_key(cell) in _ALL_HEADINGS
+
+
+def guess_columns(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> tuple[Role, ...]:
+    """Roles by heading. Sequences, and ids or names under unknown headings, are found by content."""
+    columns = _columns(rows, len(headings))
+    keys = [heading_key(heading) for heading in headings]
+    roles = [Role.IGNORE] * len(headings)
+    for place, values in enumerate(columns):
+        is_marker = known_locus(headings[place]) and any(map(looks_like_dna, values))
+        if is_marker or (_share(looks_like_dna, values) >= 0.5 and not re.search("primer|tag|index", keys[place])):
+            roles[place] = Role.SEQUENCE
+    _keep_one_sequence_a_locus(roles, headings)
+    for role, wanted in _HEADINGS.items():
+        places = [keys.index(key) for key in wanted.split() if key in keys and roles[keys.index(key)] is Role.IGNORE]
+        if places and role not in roles:
+            roles[next((place for place in places if columns[place]), places[0])] = role
+    if Role.ID in roles and Role.SAMPLE in roles and not columns[roles.index(Role.ID)]:
+        roles[roles.index(Role.ID)] = Role.IGNORE
+    if {Role.SPECIES, Role.IDENTIFICATION, Role.LINEAGE}.isdisjoint(roles):
+        scores = [
+            _share(_is_latin_binomial, values) if role is Role.IGNORE and not re.search("host|prey|plant", key) else 0
+            for role, values, key in zip(roles, columns, keys, strict=True)
+        ]
+        if max(scores, default=0) >= 0.5:
+            roles[scores.index(max(scores))] = Role.SPECIES
+    if Role.ID not in roles:
+        stand_in = next((role for role in (Role.SAMPLE, Role.VOUCHER, Role.ACCESSION) if role in roles), None)
+        if stand_in:
+            roles[roles.index(stand_in)] = Role.ID
+        else:
+            _choose_id(roles, columns)
+    return tuple(roles)
+
+
+def guess_fields(rows: Sequence[Sequence[str]]) -> tuple[Role, ...]:
+    """Roles by content alone, for the pieces of headers and for tables without headings."""
+    columns = _columns(rows, max(map(len, rows)))
+    roles = [_role_by_content(values) for values in columns]
+    scores = [_name_score(values, place) if roles[place] is Role.IGNORE else 0 for place, values in enumerate(columns)]
+    if Role.LINEAGE not in roles and max(scores) > 0:
+        roles[scores.index(max(scores))] = Role.SPECIES
+    _choose_id(roles, columns)
+    if roles[:3] == [Role.ID, Role.SPECIES, Role.IGNORE] and len(roles) <= 4:
+        is_bold = _share(_PROCESS_ID.fullmatch, columns[0]) > 0.5 and _share(str.istitle, columns[2]) < 0.5
+        roles[2] = Role.LOCUS if is_bold else Role.IGNORE
+    for place, values in enumerate(columns):
+        if roles[place] is Role.IGNORE and _share(ACCESSION.fullmatch, values) > 0.5:
+            roles[place] = Role.ACCESSION
+    return tuple(roles)
+
+
+def _columns(rows: Sequence[Sequence[str]], width: int) -> list[list[str]]:
+    return [
+        [value for row in rows if place < len(row) and not is_blank(value := row[place].strip())]
+        for place in range(width)
+    ]
+
+
+def _share(test: Callable[[str], object], values: Sequence[str]) -> float:
+    return sum(bool(test(value)) for value in values) / max(1, len(values))
+
+
+def _keep_one_sequence_a_locus(roles: list[Role], headings: Sequence[str]) -> None:
+    """Beside a column called "sequence", others that name no marker are raw reads, primers or copies."""
+    unnamed = [place for place, role in enumerate(roles) if role is Role.SEQUENCE and not known_locus(headings[place])]
+    usual = [place for place in unnamed if is_heading(headings[place]) or "consensus" in headings[place].lower()]
+    for place in unnamed if usual else ():
+        roles[place] = Role.SEQUENCE if place == usual[0] else Role.IGNORE
+
+
+def _role_by_content(values: Sequence[str]) -> Role:
+    tests: dict[Role, Callable[[str], object]] = {
+        Role.SEQUENCE: looks_like_dna,
+        Role.LINEAGE: LINEAGE.match,
+        Role.LOCUS: lambda value: known_locus(value) not in ("", "H3"),  # H3 is also a well
+        Role.BIN: BIN.fullmatch,
+        Role.FAMILY: lambda value: value.isalpha() and higher_rank(value) == "family",
+    }
+    role = next((role for role, test in tests.items() if _share(test, values) >= 0.5), Role.IGNORE)
+    return Role.IGNORE if role is Role.FAMILY and any(map(_is_latin_binomial, values)) else role
+
+
+def _is_latin_binomial(value: str) -> bool:
+    return find_name(value) == 0 and any(map(looks_latin, value.replace("_", " ").split()[:2]))
+
+
+def _name_score(values: Sequence[str], place: int) -> float:
+    """A binomial counts most, then an interim name, then a lone genus. The first field needs a binomial."""
+    binomials = _share(_is_latin_binomial, values)
+    if place == 0:
+        return 3.9 * binomials
+    taxa = [parse_name(value) for value in values]
+    weaker = sum(bool(taxon.species) + 0.1 * bool(taxon.lineage or looks_latin(taxon.genus)) for taxon in taxa)
+    return 3 * binomials + weaker / max(1, len(values))
+
+
+def _choose_id(roles: list[Role], columns: Sequence[Sequence[str]]) -> None:
+    """The first free column that tells the rows apart about as well as any."""
+    counts = {place: len(set(values)) for place, values in enumerate(columns) if roles[place] is Role.IGNORE and values}
+    if counts:
+        most = max(counts.values())
+        place = next(
+            place for place, count in counts.items() if count >= 0.7 * most or _PROCESS_ID.fullmatch(columns[place][0])
+        )
+        roles[place] = Role.ID

@@ -1,0 +1,179 @@
+"""Ids, names and loci out of the titles of FASTA and of the alignment formats."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import TypeVar
+
+from barcodegui.core.job import Job
+from barcodegui.core.records import NO_META, Record
+from barcodegui.core.taxon import NO_TAXON
+from barcodegui.io.binomials import find_name, leading_name, name_among_codes
+from barcodegui.io.columns import ACCESSION, guess_fields
+from barcodegui.io.layout import Fields, Role
+from barcodegui.io.lineage import LINEAGE, parse_lineage
+from barcodegui.io.loci import known_locus, locus_in, locus_name
+from barcodegui.io.names import parse_name
+from barcodegui.io.rows import RowReader
+from barcodegui.io.vocabulary import looks_latin
+
+T = TypeVar("T")
+
+_SAMPLE = 200
+_BATCH = 5000
+_MAX_TITLE = 2000
+_MAX_REMEMBERED = 200_000
+_DATABASE_ID = re.compile(r"(?<!\S)(?:gi\|\d+\|)?(?:gb|emb|dbj|ref|tpg|lcl|ENA\|\w+)\|([^|\s]+)\S*")
+_LINEAGE = re.compile(rf"(?:^|[|\s;]|###)(?={LINEAGE.pattern})")
+_ORGANISM = re.compile(r"\b(?:organism|species(?:_name)?|scientific_name)=\"?([^\];=\"]+)(?=[\];\"]|$| \w+=)", re.I)
+_GENE = re.compile(r"\[gene=([^\]]+)\]")
+_FLAG = re.compile(r"(UNVERIFIED\w*|PREDICTED|TPA\w*|MAG): *")
+_VOUCHER = re.compile(r" ?(?:voucher|isolate|strain) ((?:[A-Z]+ (?=\d+ ))?[^\s,;]+)")
+
+
+def spread(items: Sequence[T], count: int) -> Sequence[T]:
+    """About `count` items from all over the list, since the first few may be untypical."""
+    return items[:: max(1, len(items) // count)]
+
+
+def label_records(titles: Sequence[str], sequences: Sequence[str], fields: Fields | None, job: Job) -> list[Record]:
+    headers = _Chosen(fields) if fields else _Guessed(titles)
+    records: list[Record] = []
+    for start in range(0, len(titles), _BATCH):
+        job.report(start / len(titles))
+        records += map(headers.record, titles[start : start + _BATCH], sequences[start : start + _BATCH])
+    return records
+
+
+class _Chosen:
+    """Reads titles as the user said."""
+
+    def __init__(self, fields: Fields) -> None:
+        self._fields, self._reader = fields, RowReader(fields.roles, fields.separator)
+
+    def record(self, title: str, sequence: str) -> Record:
+        record = self._reader.record(self._fields.split(title), sequence)
+        record.id = record.id or title
+        return record
+
+
+class _Guessed:
+    """Reads each title by its own style; the rest of the file settles what one title leaves open."""
+
+    def __init__(self, titles: Sequence[str]) -> None:
+        self._titles = titles
+        self._sample = [title[:_MAX_TITLE] for title in spread(titles, _SAMPLE)]
+        self._cut = "|" if 2 * sum("|" in title for title in self._sample) > len(self._sample) else " "
+        self._known: dict[str, Record] = {}  # by what follows the id, which most records share with others
+        self._readers: dict[int, tuple[RowReader, bool]] = {}  # by number of fields
+
+    def record(self, title: str, sequence: str) -> Record:
+        head, _, rest = title.partition(self._cut)
+        if known := self._known.get(rest):
+            return Record(head.rstrip(), sequence, known.taxon, known.locus, known.meta)
+        record = self._read(title[:_MAX_TITLE], sequence)
+        is_shared = record.id == head and record.taxon.genus in rest and record.taxon.species
+        if is_shared and rest and "accession" not in record.meta and len(self._known) < _MAX_REMEMBERED:
+            self._known[rest] = record
+        return record
+
+    def _read(self, title: str, sequence: str) -> Record:
+        if (";" in title or title.count(",") > 3) and (match := _LINEAGE.search(title)):
+            return _classified(title[: match.start()] or title, title[match.end() :], sequence)
+        if "=" in title and (match := _ORGANISM.search(title)):
+            gene = _GENE.search(title)
+            locus = locus_name(gene[1]) if gene else locus_in(title[match.end() :])
+            return Record(re.split(r"[\s;\[]", title)[0], sequence, parse_name(match[1]), locus)
+        if "|" not in title:
+            return self._free(title, sequence)
+        if match := _DATABASE_ID.search(title):
+            return _described(match[1], (title[: match.start()] or title[match.end() :]).strip(), sequence)
+        return self._piped(title, sequence)
+
+    def _piped(self, title: str, sequence: str) -> Record:
+        cells = title.split("|")
+        if len(cells) not in self._readers:
+            alike = [other.split("|") for other in self._sample if other.count("|") == len(cells) - 1]
+            roles = guess_fields([cells, *alike])
+            self._readers[len(cells)] = RowReader(roles), Role.SPECIES in roles and Role.ID in roles
+        reader, is_named = self._readers[len(cells)]
+        record = reader.record(cells, sequence)
+        if not is_named and (free := self._free(title, sequence)).taxon.species:
+            return replace(free, locus=record.locus or free.locus)
+        record.id = record.id or title
+        return record
+
+    def _free(self, title: str, sequence: str) -> Record:
+        head, _, rest = title.replace("\t", " ").partition(" ")
+        rest = rest.strip()
+        if rest and ACCESSION.fullmatch(head) and (record := _described(head, rest, sequence)).taxon is not NO_TAXON:
+            return record
+        start = find_name(title) if self._has_latin else -1
+        if start == 0 or (start < 0 and self._names_come_first):
+            whole = head if "_" in head and self._heads_differ else title
+            return Record(whole, sequence, name_among_codes(title, self._ends_in_voucher))
+        if start > 0 and title[start - 1] not in " \t;,":
+            taxon = name_among_codes(title[start:], self._ends_in_voucher)
+            return Record(head if "_" in title[start : len(head)] else title, sequence, taxon)
+        record = _described(head, rest, sequence)
+        if start > 0 and not record.taxon.species:
+            before = title[:start].rstrip(" \t;,-:")
+            is_id = self._heads_differ and len(head) < start and not head.isalpha()
+            return _described(head if is_id else before, title[start:], sequence)
+        if record.taxon.species and (self._has_latin or record.taxon.provisional):
+            return replace(record, id=head.rstrip(";,")) if head[-1:] in ";," else record
+        is_id = self._heads_differ and not head.isalpha()
+        taxon = record.taxon if is_id and not record.taxon.species else NO_TAXON
+        return Record(head if is_id else title, sequence, taxon, record.locus, record.meta)
+
+    @cached_property
+    def _heads_differ(self) -> bool:
+        """Is the first word enough to tell records apart? Not in "Plate1 A01", "Plate1 A02"."""
+        titles = set(self._titles[: 50 * _SAMPLE])
+        return len({title.partition(" ")[0] for title in titles}) > 0.8 * len(titles)
+
+    @cached_property
+    def _found(self) -> list[list[str]]:
+        """The words of sampled titles, from their names on."""
+        starts = [(title, find_name(title)) for title in self._sample]
+        return [title[start:].replace("_", " ").split() for title, start in starts if start >= 0]
+
+    @cached_property
+    def _has_latin(self) -> bool:
+        """Are the capitalised pairs of words in this file names, or phrases such as "Kitchen shelf"?"""
+        return 2 * sum(any(map(looks_latin, words[:2])) for words in self._found) >= len(self._found)
+
+    @cached_property
+    def _names_come_first(self) -> bool:
+        return self._has_latin and 2 * sum(find_name(title) == 0 for title in self._sample) > len(self._sample)
+
+    @cached_property
+    def _ends_in_voucher(self) -> bool:
+        """Do plain binomials in this file have something after them?"""
+        plain = [words for words in self._found if not parse_name(" ".join(words[:3]), True).provisional]
+        return 2 * sum(len(words) > 2 for words in plain) > len(plain)
+
+
+def _described(identifier: str, description: str, sequence: str) -> Record:
+    """A record whose description starts with the name, as at GenBank."""
+    meta = {}
+    if flag := _FLAG.match(description):
+        description = description[flag.end() :]
+        if flag[1].startswith("UNVERIFIED"):
+            meta["flag"] = "unverified"
+    taxon, rest = leading_name(description)
+    if voucher := _VOUCHER.match(rest):
+        meta["voucher"], rest = voucher[1], rest[voucher.end() :]
+    return Record(identifier, sequence, taxon, locus_in(rest) if rest else "", meta or NO_META)
+
+
+def _classified(front: str, lineage: str, sequence: str) -> Record:
+    """A record whose title ends in a classification; before it UNITE has the name and BOLD the marker."""
+    taxon = parse_lineage(lineage)
+    cells = [cell.strip() for cell in front.split("|")]
+    if len(cells) > 1 and (cells[0].endswith("_sp") or find_name(cells[0]) == 0):
+        cells = cells[1:]
+    identifier = cells[0].partition(";size=")[0]
+    marker = next(filter(known_locus, cells[1:]), "")
+    return Record(identifier, sequence, taxon, known_locus(marker), {"marker": marker} if marker else NO_META)

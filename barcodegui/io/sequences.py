@@ -1,0 +1,113 @@
+"""From the letters in a file to DNA, and what to do with records that hold none."""
+
+import re
+
+from barcodegui.core.alphabet import LETTERS
+from barcodegui.core.errors import InputError
+from barcodegui.core.records import Notice, Record
+from barcodegui.io.limits import MAX_BASES
+from barcodegui.io.reading import Reading, SetAside
+
+NO_SEQUENCE = "has no sequence"
+
+_FOREIGN = "!"  # stands for any other character until the record is screened
+_AMINO_ACID = "#"
+_MAX_STRAY = 0.02
+# "*" and ":" are the gaps of Staden and Sequencher, "!" is the frameshift of MACSE.
+_MEANINGS = (
+    {letter: letter for letter in LETTERS + "."}
+    | {"U": "T", "X": "N"}
+    | dict.fromkeys("?~*:_!", "-")
+    | dict.fromkeys("EFIJLOPQZ", _AMINO_ACID)
+)
+_TABLE = bytes(ord(_MEANINGS.get(chr(byte).upper(), _FOREIGN)) for byte in range(256))
+_SPACING = b" \t\r\n\v\f\x1a0123456789"
+_TYPOGRAPHY = str.maketrans("–—−", "---", "\u00a0\u200b\ufeff")
+
+
+def clean(letters: str) -> str:
+    """Upper-case DNA without spaces and numbers. Dots and foreign characters stay marked for `screen`."""
+    if not letters.isascii():
+        letters = letters.translate(_TYPOGRAPHY)
+    return letters.encode("utf-8", "replace").translate(_TABLE, _SPACING).decode()
+
+
+def looks_like_dna(text: str, shortest: int = 20) -> bool:
+    if len(text) < shortest:
+        return False
+    letters = clean(text).replace("-", "").replace(".", "")
+    return len(letters) >= shortest and sum(map(letters.count, "ACGTN")) >= 0.85 * len(letters)
+
+
+def copy_matches(sequence: str, first: str, match: str = ".") -> str:
+    """Replace the character that means "as in the first sequence"."""
+    return re.sub(f"{re.escape(match)}+", lambda run: first[run.start() : run.end()].ljust(len(run[0]), "-"), sequence)
+
+
+def screen(reading: Reading) -> None:
+    """Settle what `clean` marked, and move records that hold no DNA to `set_aside`."""
+    records = reading.records
+    odd = [
+        place
+        for place, record in enumerate(records)
+        if _FOREIGN in (letters := record.sequence)
+        or _AMINO_ACID in letters
+        or "." in letters
+        or ("A" not in letters and not letters.strip("-"))
+        or len(letters) > MAX_BASES
+    ]
+    if not odd:
+        return
+    _settle_dots(reading, [records[place] for place in odd if "." in records[place].sequence])
+    causes = {place: cause for place in odd if (cause := _fault(records[place]))}
+    mended = [records[place] for place in odd if place not in causes and _strays(records[place].sequence)]
+    for record in mended:
+        record.sequence = record.sequence.replace(_FOREIGN, "N").replace(_AMINO_ACID, "N")
+    reading.notify("A few characters that are not bases were read as N", [record.id for record in mended])
+    for earlier, (place, cause) in enumerate(causes.items()):
+        records[place].sequence = ""
+        reading.set_aside.append(SetAside(records[place], place - earlier, cause))
+    reading.records = [record for place, record in enumerate(records) if place not in causes]
+    for cause in dict.fromkeys(causes.values()):
+        ids = [item.record.id for item in reading.set_aside if item.cause == cause]
+        reading.notify(
+            f"Left out {len(ids):,} {'record that' if len(ids) == 1 else 'records, each of which'} {cause}", ids
+        )
+
+
+def require_dna(reading: Reading) -> None:
+    if reading.records:
+        return
+    if not reading.set_aside:
+        raise InputError(f"{reading.name} holds no sequences.")
+    first = next((item for item in reading.set_aside if item.cause != NO_SEQUENCE), reading.set_aside[0])
+    raise InputError(f"{reading.name} holds no DNA sequence that can be used: {first.record.id} {first.cause}.")
+
+
+def _strays(sequence: str) -> int:
+    return sequence.count(_FOREIGN) + sequence.count(_AMINO_ACID)
+
+
+def _fault(record: Record) -> str:
+    if not record.length:
+        return NO_SEQUENCE
+    if len(record.sequence) > MAX_BASES:
+        return f"is longer than the limit of {MAX_BASES:,} bases"
+    if _strays(record.sequence) <= _MAX_STRAY * record.length:
+        return ""
+    is_protein = _FOREIGN not in record.sequence and record.length >= 30 and not looks_like_dna(record.sequence)
+    return "is written in amino acids, not DNA" if is_protein else "is not DNA"
+
+
+def _settle_dots(reading: Reading, dotted: list[Record]) -> None:
+    """Dots pad the ends in some programs, and in others mean "as in the first sequence"."""
+    if not dotted:
+        return
+    first = reading.records[0].sequence
+    cores = [record.sequence.strip(".-") or record.sequence.strip("-") for record in dotted]
+    mostly_dots = 2 * sum(core.count(".") for core in cores) > sum(len(core) - core.count("-") for core in cores)
+    are_matches = mostly_dots and "." not in first
+    for record in dotted:
+        record.sequence = copy_matches(record.sequence, first) if are_matches else record.sequence.replace(".", "-")
+    meaning = "the base of the first sequence" if are_matches else "missing data, not as the base of the first sequence"
+    reading.notices.append(Notice(f"Dots were read as {meaning}", tuple(record.id for record in dotted), reading.name))

@@ -1,0 +1,119 @@
+"""The files within paths, folders, zip archives and gzip streams."""
+
+import gzip
+import io
+import os
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import IO, cast
+
+from barcodegui.core.errors import InputError
+from barcodegui.io.limits import MAX_BYTES, MAX_FILES, MAX_NESTING, MAX_WHOLE_BYTES, check_limit
+
+_ZIP, _GZIP = b"PK\x03\x04", b"\x1f\x8b"
+_DOCUMENT_PARTS = {"[Content_Types].xml", "mimetype"}  # Office and OpenDocument files are zips too
+# zipfile raises RuntimeError for a password and NotImplementedError, its subclass, for an unknown compression.
+_DAMAGE = (EOFError, zlib.error, zipfile.BadZipFile, gzip.BadGzipFile, RuntimeError, UnicodeError)
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    size: int  # as stored
+    opener: Callable[[], IO[bytes]]
+
+    @contextmanager
+    def open(self) -> Iterator[tuple[IO[bytes], Callable[[], float]]]:
+        """The unpacked bytes, and a function that tells what share of them has been read."""
+        with _explained(self.name), self.opener() as stored:
+            is_packed = stored.read(2) == _GZIP
+            stored.seek(0)
+            stream = cast(IO[bytes], gzip.GzipFile(fileobj=stored)) if is_packed else stored
+            yield stream, lambda: min(1, stored.tell() / max(1, self.size))
+
+
+def read_whole(stream: IO[bytes], name: str) -> bytes:
+    whole = io.BytesIO()
+    while block := stream.read(1 << 20):
+        whole.write(block)
+        check_limit(whole.tell(), MAX_WHOLE_BYTES, name, "bytes for this format")
+    return whole.getvalue()
+
+
+def list_sources(path: Path, stack: ExitStack) -> list[Source]:
+    """Archives stay open until `stack` closes."""
+    with _explained(str(path)):
+        if path.is_dir():
+            sources = [source for file in _files_in(path) for source in _stored(file, file.relative_to(path), stack)]
+        else:
+            sources = _stored(path, Path(path.name), stack)
+    if not sources:
+        raise InputError(f"{path} holds no files.")
+    return sources
+
+
+@contextmanager
+def _explained(name: str) -> Iterator[None]:
+    try:
+        yield
+    except FileNotFoundError:
+        raise InputError(f"{name} does not exist.") from None
+    except _DAMAGE as error:
+        raise InputError(f"{name} cannot be unpacked: it is damaged, incomplete or locked ({error}).") from error
+    except OSError as error:
+        raise InputError(f"{name} cannot be read: {error.strerror or error}.") from error
+
+
+def _is_hidden(name: str) -> bool:
+    return name.startswith((".", "~$", "__MACOSX")) or name.lower() in ("thumbs.db", "desktop.ini")
+
+
+def _files_in(folder: Path) -> list[Path]:
+    files: list[Path] = []
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if not _is_hidden(name)]
+        files += [Path(parent, name) for name in names if not _is_hidden(name)]
+        check_limit(len(files), MAX_FILES, str(folder), "files")
+    return sorted(filter(Path.is_file, files))
+
+
+def _stored(path: Path, name: Path, stack: ExitStack) -> list[Source]:
+    size = path.stat().st_size
+    check_limit(size, MAX_BYTES, str(path), "bytes")
+    if not path.is_file():  # a pipe can be read only once
+        with path.open("rb") as pipe:
+            data = read_whole(pipe, str(path))
+        return _unzipped(Source(name.as_posix(), len(data), partial(io.BytesIO, data)), stack, 0)
+    return _unzipped(Source(name.as_posix(), size, lambda: path.open("rb")), stack, 0)
+
+
+def _unzipped(source: Source, stack: ExitStack, depth: int) -> list[Source]:
+    """The members of an archive, or else the file itself. One that cannot be opened fails later, when it is read."""
+    try:
+        with source.opener() as stream:
+            if stream.read(4) != _ZIP:
+                return [source]
+        archive = stack.enter_context(zipfile.ZipFile(stack.enter_context(source.opener())))
+    except (*_DAMAGE, OSError, ValueError):
+        return [source]
+    check_limit(depth + 1, MAX_NESTING, source.name, "archives within one another")
+    check_limit(len(archive.infolist()), MAX_FILES, source.name, "files")
+    check_limit(sum(info.file_size for info in archive.infolist()), MAX_BYTES, source.name, "bytes when unpacked")
+    if _DOCUMENT_PARTS.intersection(archive.namelist()):
+        return [source]
+    members = [
+        Source(f"{source.name}/{info.filename}", info.file_size, partial(archive.open, info))
+        for info in sorted(archive.infolist(), key=lambda info: info.filename)
+        if info.filename and not info.is_dir() and not any(map(_is_hidden, PurePosixPath(info.filename).parts))
+    ]
+    found: list[Source] = []
+    for member in members:
+        found += _unzipped(member, stack, depth + 1)
+        check_limit(len(found), MAX_FILES, source.name, "files")
+    check_limit(sum(member.size for member in found), MAX_BYTES, source.name, "bytes when unpacked")
+    return found

@@ -1,0 +1,76 @@
+"""Words that tell a scientific name from the text around it."""
+
+import re
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+BLANKS = _words("none null na n/a #n/a nan - -- ? . unknown unidentified unassigned unclassified undetermined missing")
+
+# What follows the name in a GenBank definition line.
+DESCRIPTIONS = _words("""
+    voucher isolate strain clone haplotype specimen culture cultivar breed ecotype biotype personal bio-material from
+    cytochrome mitochondrial mitochondrion chloroplast plastid nuclear gene genes genomic genome partial complete
+    internal ribosomal small large ribulose maturase elongation histone tubulin nadh dna rna rrna mrna trna barcode
+    sequence sequences region subunit environmental sample unverified consensus contig reversed forward reverse
+    assembly alignment extraction trimmed edited length size
+""")
+
+# Everyday words of the laboratory and the field, which are neither genus nor epithet.
+PLAIN_WORDS = DESCRIPTIONS | BLANKS | _words("""
+    samples plate well tube run lane read reads seq query test control blank negative positive neg pos pcr primer
+    extract batch lot box tray vial site plot station transect trap malaise pitfall pool mix mock library ref reference
+    individual ind indiv id no not new old my our the and for with without of in on at to by or is this that
+    one two three four five six seven eight nine ten eleven twelve first second third last other same
+    fwd rev copy repeat rerun redo replicate rep dup duplicate final raw clean good bad poor failed fail short long
+    male female adult juv juvenile larva larvae pupa nymph egg eggs leg legs wing tissue muscle blood fin skin hair
+    feather scat faeces feces gut stomach leaf root seed soil water sediment swab filter fillet product market
+    lake river pond stream forest field garden beach island sea bay cave north south east west upper lower
+    united sri puerto san santa saint mystery unnamed uncultured unlabelled undet indet incertae sedis
+    fish bird insect beetle moth butterfly fly bee wasp ant spider snail worm frog plant fungus fungal animal
+    bacterium eukaryote organism metagenome endophyte symbiont endosymbiont hybrid holotype paratype type
+    quality data file name note notes untitled example project cluster node scaffold amplicon marker locus
+    red green blue black white brown yellow big little left right top bottom here there
+""")  # fmt: skip
+
+AUTHOR_WORDS = _words("de del della der den des di du da van von la le et ex auct sensu nec non emend nom comb stat")
+LATINISED_AUTHORS = _words("linnaeus fabricius walker cramer muller meyrick herbst scopoli latreille pallas fries")
+
+_HIGHER_TAXA = {
+    "kingdom": "animalia metazoa plantae viridiplantae fungi bacteria archaea eukaryota protista chromista",
+    "phylum": """arthropoda chordata mollusca annelida cnidaria echinodermata nematoda porifera platyhelminthes rotifera
+        bryozoa nemertea tardigrada""",
+    "class": """insecta arachnida collembola malacostraca copepoda ostracoda branchiopoda diplopoda chilopoda aves
+        actinopterygii actinopteri teleostei elasmobranchii mammalia amphibia reptilia gastropoda bivalvia cephalopoda
+        polychaeta clitellata oligochaeta anthozoa hydrozoa""",
+    "order": """lepidoptera diptera coleoptera hymenoptera hemiptera orthoptera trichoptera ephemeroptera plecoptera
+        odonata neuroptera psocodea psocoptera thysanoptera blattodea mantodea dermaptera araneae opiliones
+        mesostigmata decapoda amphipoda isopoda anura squamata rodentia chiroptera""",
+}
+_RANK_OF = {name: rank for rank, names in _HIGHER_TAXA.items() for name in names.split()}
+_RANK_ENDING = re.compile(
+    r"[a-z]{2}(?:(?P<family>idae|aceae)|(?P<subfamily>inae|oideae)|(?P<tribe>[a-z]ini)|(?P<order>[a-z]ales|iformes)"
+    r"|(?P<class>mycetes|phyceae)|(?P<phylum>mycota)|(?P<subphylum>mycotina))$"
+)
+_LATIN = re.compile(r"(?=.*[aeiouy].)[a-z-]{2,}(?:[aeosx]|(?<!a)i|um|[aeou]r|on)")
+
+
+def is_blank(text: str) -> bool:
+    return not text or text.lower() in BLANKS
+
+
+def is_plain(word: str) -> bool:
+    """Is this an everyday word, perhaps numbered, such as "Plate1"?"""
+    return word.lower().rstrip("0123456789-.,:;#") in PLAIN_WORDS
+
+
+def looks_latin(word: str) -> bool:
+    return _LATIN.fullmatch(word.lower()) is not None and not is_plain(word)
+
+
+def higher_rank(name: str) -> str:
+    """The rank of a name above the genus, where its ending or its fame shows it."""
+    ending = _RANK_ENDING.search(name.lower())
+    return _RANK_OF.get(name.lower()) or (ending and ending.lastgroup) or ""
