@@ -40,7 +40,7 @@ class Forest(Method):
         False, "Tune m", "Try values of m from √V to V/2 instead, and keep the one with the least out-of-bag error."
     )
     imputation_rounds: int = parameter(
-        2,
+        5,
         "Imputation rounds",
         "How often the library's missing bases are revised from the sequences that share their leaves.",
         low=0,

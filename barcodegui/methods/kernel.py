@@ -20,7 +20,7 @@ MOST_SPECIES = 400
 MOST_REFITTING = 5e9  # species times the summed cubes of their haplotype counts, as leave-one-out's time grows
 MOST_BYTES = 2e9
 DRAW = 0.01  # a margin within the solver's error of 0 favours neither species
-SHARPNESS = 3.0  # of the support: a margin of 1 gives odds of e⁶ to 1
+SHARPNESS = 5.0  # of the support: between two species, a margin of 0.2 gives odds of e² to 1
 LEAST_SUPPORT = 0.001
 
 
@@ -104,17 +104,26 @@ class _Model:
         self._machines = Machines.fit(gram, np.append(starts, size), cost * self._counts, job.part(0.5, 1))
 
     def margins(self, readings: Codes, left_out: int, job: Job) -> tuple[Ints, list[Floats]]:
-        """The species that compete, and their margins for each reading. `left_out` is a training row, or -1."""
+        """The species that compete, and their margins for each reading. `left_out` is a training row, or -1.
+
+        Margins are in units of the reading's greatest similarity, since all of them shrink with it.
+        """
         machines, examples = self._machines, self._examples
         kernels = similarities(readings, self._columns)
         if left_out < 0:
-            return self._species, [machines.margins(row) for row in kernels]
+            return self._species, [machines.margins(row) for row in _scaled(kernels)]
         own = int(np.searchsorted(self._species, examples.training.labels[left_out]))
         bounds = self._cost * (self._counts - examples.counts(examples.rows_with(left_out)))
+        kernels = _scaled(kernels * (bounds > 0))
         if bounds[machines.starts[own] : machines.starts[own + 1]].any():
             return self._species, [machines.margins_without(row, own, bounds, job) for row in kernels]
         others = np.delete(np.arange(len(self._species)), own)
         return self._species[others], [machines.margins(row)[np.ix_(others, others)] for row in kernels]
+
+
+def _scaled(kernels: Floats) -> Floats:
+    scaled: Floats = kernels / kernels.max(axis=1, keepdims=True, initial=1e-12)
+    return scaled
 
 
 def _count_wins(species: Ints, readings: list[Floats], query: Codes, job: Job) -> Vote:
@@ -125,8 +134,8 @@ def _count_wins(species: Ints, readings: list[Floats], query: Codes, job: Job) -
         wins = won.sum(axis=1, dtype=np.int32) - won.sum(axis=0, dtype=np.int32)
         first = wins == wins.max()
         firsts += first / np.count_nonzero(first)
-        margins.flat[:: len(species) + 1] = 10  # a species does not meet itself
-        odds = np.exp(SHARPNESS * margins.min(axis=1))
+        margins.flat[:: len(species) + 1] = 1  # a species does not meet itself
+        odds = np.exp(SHARPNESS * np.maximum(margins.min(axis=1), -10))
         odds[first] = odds.max()
         support += odds / (odds.sum() * len(readings))
     shown = np.flatnonzero((support >= LEAST_SUPPORT) | (firsts > 0))

@@ -15,7 +15,6 @@ from barcodegui.methods.training import Training
 MOST_ROWS = 50_000
 MOST_HAPLOTYPES = 6_000
 MOST_BASES = 12_000_000  # haplotypes times sites
-MOST_GUIDES = 8
 
 # For bytes.translate, which is several times faster than indexing: what is left of each code, by ploidy.
 _USABLE = {
@@ -116,7 +115,7 @@ class Examples:
         bases = codes.take(self.sites, axis=1)
         if self.complete and codes.size and codes.all() and (skip is None or np.ptp(training.owners)):
             return Readings(bases, np.zeros(len(codes), np.int64), np.arange(len(codes) + 1))
-        hits = training.index.search(queries, training.labels, MOST_GUIDES, DEFAULT_METRIC, job, skip)
+        hits = training.nearest_species(queries, DEFAULT_METRIC, job, skip)
         query, place = np.nonzero((hits.group >= 0) & (hits.distance == hits.distance[:, :1]))
         guides = self.haplotype[self.of_row[hits.row[query, place]]]
         shared = bases[query] * (self.observed[guides] > 0)
