@@ -1,0 +1,202 @@
+"""The coalescent assigner as a method: which species to weigh for each query, and on which sites."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from barcodegui.core.alphabet import GAP, N
+from barcodegui.core.arrays import Codes, Floats, Ints
+from barcodegui.core.distance import DEFAULT_METRIC
+from barcodegui.core.job import Job
+from barcodegui.core.parameters import parameter
+from barcodegui.core.search import Hits
+from barcodegui.methods.base import ABDO_GOLDING, Method
+from barcodegui.methods.coalescent.decision import (
+    NATS_PER_DIFFERENCE,
+    Fit,
+    Posterior,
+    against_strongest,
+    decide,
+    multiply,
+)
+from barcodegui.methods.coalescent.genealogies import Request, genealogies
+from barcodegui.methods.coalescent.groups import Group, Groups, View
+from barcodegui.methods.coalescent.joining import log_predictive
+from barcodegui.methods.coalescent.patterns import INFORMATIVE, Patterns, representatives
+from barcodegui.methods.coalescent.theta import GREATEST, NO_VARIATION, shrunk
+from barcodegui.methods.neighbours import widened
+from barcodegui.methods.training import NEAREST_SPECIES, Training
+from barcodegui.methods.vote import Outcome, Vote
+
+BATCH = 1000  # queries planned at a time
+MARGIN = 10  # a species that is this many differences further than another holds no posterior mass
+NEARLY_TIED = 2  # species within this many differences of the nearest are all weighed, however many
+
+_Model = tuple[Group, Request]
+
+
+@dataclass(frozen=True, eq=False)
+class _Plan:
+    """One query's nearest species."""
+
+    query: Codes
+    view: View
+    models: list[_Model]
+    excess: Floats  # differences by which each lies behind a nearer one
+    weighed: list[int]  # those near enough to need genealogies
+    masked: list[list[bytes]]  # for each pair of those, the query on the sites that both cover
+
+
+@dataclass(frozen=True)
+class _Answers:
+    likelihoods: dict[bytes, float]
+    theta: float
+    effective_size: float
+    mixed: bool
+
+
+@dataclass(frozen=True)
+class Coalescent(Method):
+    name = "coalescent"
+    title = "Coalescent assigner"
+    summary = (
+        "Weighs how likely the sample is as one more member of each species' genealogy, "
+        "and takes the species of least posterior risk."
+    )
+    citation = ABDO_GOLDING
+
+    estimator: str = parameter(
+        "shrunk",
+        "θ from",
+        "Shrunk pulls each species' θ towards the library's, so that species with few or identical sequences work. "
+        "Maximum likelihood is the paper's choice.",
+        choices=("shrunk", "ml", "watterson", "given"),
+    )
+    given_theta: float = parameter(
+        0.005, "Given θ", "Used for every species if θ is 'given'.", low=NO_VARIATION, high=GREATEST, unit="per site"
+    )
+    genealogies: int = parameter(
+        40, "Genealogies", "How many are kept for each species. The chain's length grows with it.", low=4, high=5000
+    )
+    most_sequences: int = parameter(
+        50,
+        "Sequences per species",
+        "A larger species is represented by this many: its common haplotypes and its most unusual ones.",
+        low=2,
+        high=500,
+    )
+    remember: bool = parameter(
+        True, "Keep genealogies on disk", "Makes later runs on the same library fast. The results are the same."
+    )
+
+    def classify(self, training: Training, queries: Codes, job: Job) -> Outcome:
+        return self._assign(training, queries, None, job)
+
+    def leave_one_out(self, training: Training, rows: Ints, job: Job) -> Outcome:
+        """As the plain loop, but a species is only resampled without its specimen where it has a rival."""
+        return self._assign(training, training.codes[rows], rows, job)
+
+    def combine(self, votes: Sequence[Vote], weights: Sequence[float], job: Job, key: bytes) -> Vote:
+        posteriors = [vote for vote in votes if isinstance(vote, Posterior)]
+        return multiply(posteriors, job, key) if posteriors else Vote()
+
+    def _assign(self, training: Training, queries: Codes, rows: Ints | None, job: Job) -> Outcome:
+        skip = None if rows is None else training.owners[rows]
+        hits = training.nearest_species(queries, DEFAULT_METRIC, job.part(0, 0.05), skip)
+        radius = hits.distance[:, 0] + NEARLY_TIED / np.maximum(1, hits.overlap[:, 0])
+        lists = widened(training, hits, queries, training.labels, radius.tolist(), DEFAULT_METRIC, job.inner(), skip)
+        groups = Groups(training, job)
+        # Queries of one species go together, so that few genealogies are wanted at a time.
+        order = [at for at in np.argsort(hits.group[:, 0], kind="stable").tolist() if hits.group[at, 0] >= 0]
+        votes, thinned, unmixed = [Vote()] * len(queries), set(), set()
+        for start in range(0, len(order), BATCH):
+            batch = order[start : start + BATCH]
+            ends = (0.05 + 0.95 * done / len(order) for done in (start, start + len(batch)))
+            step = job.part(next(ends), next(ends), "Sampling genealogies")
+            plans = []
+            for at in batch:
+                job.check()
+                view = groups.whole if rows is None else groups.without(int(rows[at]))
+                query = INFORMATIVE[training.diploid][queries[at]]
+                plans.append(self._plan(query, lists[at], float(radius[at]), groups, view))
+            answers = self._answer(training, groups, plans, step)
+            for at, plan in zip(batch, plans, strict=True):
+                job.check()
+                votes[at] = decide(_fits(plan, answers), plan.view.present, job, queries[at].tobytes())
+            thinned |= {group.label for group, _ in answers if group.sequences > self.most_sequences}
+            unmixed |= {group.label for (group, _), answer in answers.items() if not answer.mixed}
+        notes = {
+            f"Species represented by {self.most_sequences} of their sequences": thinned,
+            "Species whose chain had not mixed at its greatest length": unmixed,
+        }
+        return Outcome(votes, tuple(_listed(text, labels, training) for text, labels in notes.items() if labels))
+
+    def _plan(self, query: Codes, hits: Hits, radius: float, groups: Groups, view: View) -> _Plan:
+        count = max(int((hits.group[:NEAREST_SPECIES] >= 0).sum()), int((hits.distance <= radius).sum()))
+        distance, overlap = hits.distance[:count], hits.overlap[:count]
+        excess = ((distance[:, np.newaxis] - distance) * np.minimum.outer(overlap, overlap)).max(axis=1)
+        near = [groups.group(label, view) for label in hits.group[:count].tolist()]
+        weighed = np.flatnonzero(excess <= MARGIN).tolist()
+        if view.reduced and len(weighed) == 1:
+            weighed = []
+        own = [np.where(near[at].covered, query, N) for at in weighed]
+        masked = [[(first | second).tobytes() for second in own] for first in own]
+        return _Plan(query, view, [(group, self._request(group, view)) for group in near], excess, weighed, masked)
+
+    def _request(self, group: Group, view: View) -> Request:
+        """A species too small for the chosen estimator gets the shrunk θ."""
+        enough = group.exposure > 0 and group.sequences >= {"ml": 3, "watterson": 2}.get(self.estimator, np.inf)
+        if self.estimator == "given":
+            theta = self.given_theta
+        elif enough:
+            theta = max(NO_VARIATION, group.mutations / group.exposure)
+        else:
+            theta = shrunk(group.mutations, group.exposure, int(group.covered.sum()), view.theta)
+        return Request(
+            min(GREATEST, theta), self.estimator == "ml" and enough and group.mutations > 0, self.genealogies
+        )
+
+    def _answer(self, training: Training, groups: Groups, plans: Sequence[_Plan], job: Job) -> dict[_Model, _Answers]:
+        asked: dict[_Model, set[bytes]] = defaultdict(set)
+        for plan in plans:
+            for at, masked in zip(plan.weighed, plan.masked, strict=True):
+                asked[plan.models[at]].update(masked)
+
+        def answer(model: _Model) -> _Answers:
+            codes = INFORMATIVE[training.diploid][training.codes[groups.rows(model[0])]]
+            patterns = Patterns.of(representatives(codes, self.most_sequences))
+            sample = genealogies(patterns, model[1], job, self.remember)
+            texts = sorted(asked[model])
+            queries = np.frombuffer(b"".join(texts), np.uint8).reshape(len(texts), -1)
+            likelihoods = dict(zip(texts, log_predictive(patterns, sample, queries, job).tolist(), strict=True))
+            return _Answers(likelihoods, sample.theta, sample.effective_size, sample.mixed)
+
+        models = list(asked)
+        return dict(zip(models, job.map(answer, models), strict=True))
+
+
+def _fits(plan: _Plan, answers: dict[_Model, _Answers]) -> dict[int, Fit]:
+    scores = (-NATS_PER_DIFFERENCE * plan.excess).tolist()
+    found = {at: answers[plan.models[at]] for at in plan.weighed}
+    if found:
+        table = np.array(
+            [[found[at].likelihoods[text] for text in row] for at, row in zip(plan.weighed, plan.masked, strict=True)]
+        )
+        for at, score in zip(plan.weighed, against_strongest(table - table.T), strict=True):
+            scores[at] = score
+    consensuses = np.array([group.consensus for group, _ in plan.models])
+    both = (consensuses != GAP) & (plan.query != N)
+    shared, unlike = both.sum(axis=1).tolist(), (both & (consensuses & plan.query == 0)).sum(axis=1).tolist()
+    fits = {}
+    for at, (group, request) in enumerate(plan.models):
+        chain = found.get(at)
+        sampled = (chain.theta, chain.effective_size, chain.mixed) if chain else (request.theta, None, True)
+        fits[group.label] = Fit(scores[at], unlike[at], shared[at], *sampled)
+    return fits
+
+
+def _listed(text: str, labels: set[int], training: Training) -> str:
+    names = [training.species[label] for label in sorted(labels)]
+    return f"{text}: {', '.join(names[:10])}{f' and {len(names) - 10} more' if len(names) > 10 else ''}."

@@ -1,0 +1,108 @@
+"""From likelihoods to the posterior, the posterior risk and the least-risk call."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from barcodegui.core.arrays import Bools, Floats
+from barcodegui.core.job import Job
+from barcodegui.core.table import Cell
+from barcodegui.methods.vote import Vote, majority
+
+NATS_PER_DIFFERENCE = 3.0  # about the least that one more mutation costs
+CHANCE_MATCH = 0.25
+SAMPLING_ERROR = 0.01  # risks that are this close, as a share, are a tie
+UNSHARED_SITES = 100  # what distances at different loci are worth, for two species with no locus in common
+
+
+@dataclass(frozen=True)
+class Fit:
+    """How a query fits one species."""
+
+    score: float  # its log likelihood less that of its strongest rival
+    unlike: int  # sites that differ from the species' consensus
+    shared: int  # sites compared with it
+    theta: float
+    effective_size: float | None = None  # none where no genealogies were needed
+    mixed: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class Posterior(Vote):
+    """A vote that keeps what is needed to multiply it with those of other loci."""
+
+    fits: Mapping[int, Fit] = field(default_factory=dict)
+    present: Bools = field(default_factory=lambda: np.zeros(0, bool), compare=False)  # species that have the locus
+
+
+def decide(fits: Mapping[int, Fit], present: Bools, job: Job, key: bytes) -> Posterior:
+    labels = list(fits)
+    scores = np.array([fit.score for fit in fits.values()])
+    posterior = np.exp(scores - scores.max())
+    posterior /= posterior.sum()
+    # Choosing i when k is true loses the query's similarity to k's consensus.
+    stakes = posterior * [1 - fit.unlike / fit.shared if fit.shared else 1 for fit in fits.values()]
+    risks = stakes.sum() - stakes
+    least = {
+        label: 1 for label, stake in zip(labels, stakes, strict=True) if stake >= (1 - SAMPLING_ERROR) * stakes.max()
+    }
+    choice = majority(least, job, key)
+    risk, limit = risks[labels.index(choice.pick)], CHANCE_MATCH / len(present)
+    doubt = f"The least risk, {risk:.2g}, is over the limit of {limit:.2g} for {len(present):,} species."
+    unmixed = any(not fit.mixed and share > 0.001 for fit, share in zip(fits.values(), posterior, strict=True))
+    return Posterior(
+        choice.pick,
+        {label: float(share) for label, share in zip(labels, posterior, strict=True) if share > 1e-6},
+        choice.tied,
+        "A candidate's chain had not mixed, so the posterior is rough. Keep more genealogies." if unmixed else "",
+        doubt if risk > limit else "",
+        {label: _columns(fits[label], posterior[at], risks[at]) for at, label in enumerate(labels)},
+        fits,
+        present,
+    )
+
+
+def multiply(votes: Sequence[Posterior], job: Job, key: bytes) -> Posterior:
+    """Join loci. Each pair of species is compared on the loci that both have."""
+    labels = sorted({label for vote in votes for label, fit in vote.fits.items()})
+    ratios, compared = np.zeros((len(labels), len(labels))), np.zeros((len(labels), len(labels)), bool)
+    for vote in votes:
+        worst = min(fit.score for fit in vote.fits.values())  # a species that was not listed fits no better
+        scores = np.array([vote.fits[label].score if label in vote.fits else worst for label in labels])
+        both = np.outer(vote.present[labels], vote.present[labels])
+        ratios += both * (scores[:, np.newaxis] - scores)
+        compared |= both
+    parts = [[vote.fits[label] for vote in votes if label in vote.fits] for label in labels]
+    unlike = np.array([sum(fit.unlike for fit in fits) for fits in parts])
+    shared = np.array([sum(fit.shared for fit in fits) for fits in parts])
+    rough = -NATS_PER_DIFFERENCE * UNSHARED_SITES * unlike / np.maximum(1, shared)
+    joined = against_strongest(np.where(compared, ratios, rough[:, np.newaxis] - rough))
+    fits = {}
+    for at, (label, own) in enumerate(zip(labels, parts, strict=True)):
+        theta = float(np.average([fit.theta for fit in own], weights=[fit.shared + 1 for fit in own]))
+        size = min((fit.effective_size for fit in own if fit.effective_size is not None), default=None)
+        fits[label] = Fit(joined[at], int(unlike[at]), int(shared[at]), theta, size, all(fit.mixed for fit in own))
+    return decide(fits, np.logical_or.reduce([vote.present for vote in votes]), job, key)
+
+
+def against_strongest(ratios: Floats) -> list[float]:
+    """Each candidate's worst log likelihood ratio against another, given those of all pairs.
+
+    Where all cover the same sites, these are the log likelihoods less their maximum. Elsewhere a candidate
+    with short references cannot blur the comparison of two that have long ones.
+    """
+    scores: list[float] = ratios.min(axis=1).tolist()
+    return scores
+
+
+def _columns(fit: Fit, posterior: float, risk: float) -> dict[str, Cell]:
+    size = fit.effective_size
+    sampled = size is not None and bool(np.isfinite(size))
+    return {
+        "posterior": round(float(posterior), 4),
+        "risk": round(float(risk), 4),
+        "θ per site": float(f"{fit.theta:.3g}"),
+        "effective sample size": round(size) if size is not None and sampled else None,
+        "chain mixed": ("yes" if fit.mixed else "no") if sampled else "not needed",
+    }

@@ -1,0 +1,86 @@
+"""The library's species as the assigner sees them, whole or with one specimen left out."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from barcodegui.core.arrays import Bools, Codes, Floats, Ints
+from barcodegui.core.job import Job
+from barcodegui.methods.coalescent.theta import library_theta, watterson, watterson_terms
+from barcodegui.methods.consensus import base_counts, consensus, species_rows
+from barcodegui.methods.training import Training
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    label: int
+    left_out: int  # a specimen, or -1
+    consensus: Codes
+    covered: Bools  # sites at which some row has a base
+    sequences: int
+    mutations: float
+    exposure: float  # mutations expected per unit of θ
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """What one query may know of the library."""
+
+    theta: float
+    present: Bools  # species that have a row
+    reduced: Group | None = None  # the species that lost a specimen
+
+
+class Groups:
+    """Each is worked out once."""
+
+    def __init__(self, training: Training, job: Job) -> None:
+        self._training = training
+        self._groups: dict[int, Group] = {}
+        self._views: dict[tuple[int, ...], View] = {}
+        self._counts: tuple[int, Floats] = (-1, np.empty(0))
+        sizes = np.bincount(training.labels, minlength=len(training.species))
+        self._estimates = training.derived("watterson", lambda: self._estimate(np.flatnonzero(sizes > 1), job))
+        self.whole = View(library_theta(self._estimates), sizes > 0)
+
+    def group(self, label: int, view: View) -> Group:
+        if view.reduced and view.reduced.label == label:
+            return view.reduced
+        if label not in self._groups:
+            rows = species_rows(self._training, label)
+            self._groups[label] = _summarise(label, -1, len(rows), base_counts(self._training, rows))
+        return self._groups[label]
+
+    def rows(self, group: Group) -> Ints:
+        rows = species_rows(self._training, group.label)
+        return rows[self._training.owners[rows] != group.left_out]
+
+    def without(self, row: int) -> View:
+        """The library without this row's specimen. Specimens of one species and haplotype share a view."""
+        training = self._training
+        label, specimen = int(training.labels[row]), int(training.owners[row])
+        rows = species_rows(training, label)
+        own = rows[training.owners[rows] == specimen]
+        key = (label, *sorted(training.index.haplotype[own].tolist()))
+        if key not in self._views:
+            if self._counts[0] != label:
+                self._counts = label, base_counts(training, rows)
+            rest = _summarise(label, specimen, len(rows) - len(own), self._counts[1] - base_counts(training, own))
+            estimates, present = self._estimates.copy(), self.whole.present
+            estimates[label] = watterson(rest.mutations, rest.exposure) if rest.sequences > 1 else np.nan
+            if not rest.sequences:
+                present = present & (np.arange(len(present)) != label)
+            self._views[key] = View(library_theta(estimates), present, rest)
+        return self._views[key]
+
+    def _estimate(self, labels: Ints, job: Job) -> Floats:
+        estimates = np.full(len(self._training.species), np.nan)
+        for label in labels.tolist():
+            job.check()
+            counts = base_counts(self._training, species_rows(self._training, label))
+            estimates[label] = watterson(*watterson_terms(counts))
+        return estimates
+
+
+def _summarise(label: int, left_out: int, sequences: int, counts: Floats) -> Group:
+    return Group(label, left_out, consensus(counts), counts.any(axis=0), sequences, *watterson_terms(counts))
