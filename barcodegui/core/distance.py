@@ -1,6 +1,7 @@
 """Distances with pairwise deletion, as `ape::dist.dna` computes them."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,6 +18,7 @@ MODELS = ("K2P", "p", "JC69", "TN93")
 K2P, P, JC69, TN93 = range(4)
 SATURATED = 5.0  # stands for a pair too different to measure: far, not missing
 MAX_MATRIX_BYTES = 4e9
+MAX_DIAMETER_ROWS = 5000  # a larger group is thinned evenly
 
 
 @dataclass(frozen=True)
@@ -118,6 +120,23 @@ def distances_between(
     return _fill(pack(queries, diploid), planes, metric, metric.frequencies(planes), job or Job())
 
 
+def diameters(codes: Codes, groups: Sequence[Ints], metric: Metric, job: Job, diploid: bool = False) -> Floats:
+    """The greatest distance within each group of rows; NaN where no pair has one."""
+    groups = [rows[:: -(-len(rows) // MAX_DIAMETER_ROWS) or 1] for rows in groups]
+    starts = np.cumsum([0, *map(len, groups)])
+    planes = pack(codes, diploid, np.concatenate([np.empty(0, np.int64), *groups]))
+    frequencies, least = metric.frequencies(planes), metric.min_overlap * planes.copies
+    ends, furthest = np.repeat(starts[1:], np.diff(starts)), np.full(len(planes), np.nan)
+
+    def measure(start: int, stop: int) -> None:
+        _furthest(planes.blocks, planes.lengths, metric.model_index, least, frequencies, ends, start, stop, furthest)
+
+    job.map_ranges(measure, len(planes), 512)
+    greatest = np.full(len(groups), np.nan)
+    np.fmax.at(greatest, np.repeat(np.arange(len(groups)), np.diff(starts)), furthest)
+    return greatest
+
+
 def _check_size(rows: int, columns: int) -> None:
     if 8 * rows * columns > MAX_MATRIX_BYTES:
         raise LimitError(
@@ -140,6 +159,29 @@ def _fill(ours: Planes, theirs: Planes, metric: Metric, frequencies: Floats, job
     return matrix
 
 
+@inline
+def _pair_distance(
+    ours: Words, i: int, length: int, theirs: Words, j: int, their_length: int, model: int, least: int,
+    frequencies: Floats,
+) -> float:  # fmt: skip
+    shared, transversions, transitions, ct = compare_pair(ours, i, theirs, j)
+    if not enough_overlap(shared, length, their_length, least):
+        return math.nan
+    return corrected_distance(model, shared, transversions, transitions, ct, frequencies)
+
+
+@kernel
+def _furthest(
+    blocks: Words, lengths: Ints, model: int, least: int, frequencies: Floats, ends: Ints, start: int, stop: int,
+    furthest: Floats,
+) -> None:  # fmt: skip
+    for i in range(start, stop):
+        for j in range(i + 1, ends[i]):
+            distance = _pair_distance(blocks, i, lengths[i], blocks, j, lengths[j], model, least, frequencies)
+            if distance > furthest[i] or math.isnan(furthest[i]):
+                furthest[i] = distance
+
+
 @kernel
 def _fill_rows(
     ours: Words, lengths: Ints, theirs: Words, their_lengths: Ints, model: int, least: int, frequencies: Floats,
@@ -147,10 +189,7 @@ def _fill_rows(
 ) -> None:  # fmt: skip
     for j in range(stop if symmetric else len(their_lengths)):
         for i in range(max(start, j) if symmetric else start, stop):
-            shared, transversions, transitions, ct = compare_pair(ours, i, theirs, j)
-            distance = math.nan
-            if enough_overlap(shared, lengths[i], their_lengths[j], least):
-                distance = corrected_distance(model, shared, transversions, transitions, ct, frequencies)
+            distance = _pair_distance(ours, i, lengths[i], theirs, j, their_lengths[j], model, least, frequencies)
             matrix[i, j] = distance
             if symmetric:
                 matrix[j, i] = distance

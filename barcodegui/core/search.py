@@ -13,7 +13,8 @@ from barcodegui.core.job import Job
 from barcodegui.core.kernels import kernel
 from barcodegui.core.planes import BLOCK, compare_pair, count_block_differences, pack
 
-GROUP, ROW, OVERLAP, DIFFERENCES, COUNT = range(5)
+GROUP, ROW, OVERLAP, DIFFERENCES, COUNT, SECOND = range(6)
+MILLIONTHS = 1e6  # the unit of SECOND, which shares an array with whole numbers
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,11 +25,11 @@ class Hits:
     """
 
     distance: Floats  # query, place
-    facts: Ints  # query, place, one of GROUP to COUNT
+    facts: Ints  # query, place, one of GROUP to SECOND
 
     @classmethod
     def empty(cls, queries: int, keep: int) -> "Hits":
-        facts = np.zeros((queries, keep, 5), np.int32)
+        facts = np.zeros((queries, keep, SECOND + 1), np.int32)
         facts[..., GROUP] = facts[..., ROW] = -1
         return cls(np.full((queries, keep), np.inf), facts)
 
@@ -56,6 +57,11 @@ class Hits:
     def count(self) -> Ints:
         """How many of the group's rows are that near."""
         return self.facts[..., COUNT]
+
+    @property
+    def second(self) -> Floats:
+        """The distance to the group's second nearest row, or to the last group kept if that is less."""
+        return np.minimum(self.facts[..., SECOND] / MILLIONTHS, self.distance[..., -1:])
 
 
 class Index(Protocol):
@@ -108,30 +114,34 @@ def offer(
     distances: Floats, facts: Ints, distance: float, group: int, row: int, overlap: int, differences: int
 ) -> None:
     """Put one row into a query's ordered list of its nearest groups, if it belongs there."""
-    place, count = len(distances) - 1, 1
+    place, count, second = len(distances) - 1, 1, int(SATURATED * MILLIONTHS)
     for held in range(len(distances)):
         if facts[held, GROUP] == group or facts[held, GROUP] < 0:
             place = held
             break
-    if facts[place, GROUP] == group and distance == distances[place]:
-        facts[place, COUNT] += 1
-        count = facts[place, COUNT]
-    if (distance, -overlap, group) >= (
-        distances[place],
-        -np.int64(facts[place, OVERLAP]),
-        np.int64(facts[place, GROUP]),
-    ):
+    if facts[place, GROUP] == group:
+        second = min(facts[place, SECOND], int(max(distance, distances[place]) * MILLIONTHS))
+        facts[place, SECOND] = second
+        if distance == distances[place]:
+            facts[place, COUNT] += 1
+            count = facts[place, COUNT]
+    if not _comes_before(distances, facts, place, distance, overlap, group):
         return
-    while place and (distance, -overlap, group) < (
-        distances[place - 1], -np.int64(facts[place - 1, OVERLAP]), np.int64(facts[place - 1, GROUP])
-    ):  # fmt: skip
+    while place and _comes_before(distances, facts, place - 1, distance, overlap, group):
         distances[place] = distances[place - 1]
-        for fact in range(5):
+        for fact in range(facts.shape[1]):
             facts[place, fact] = facts[place - 1, fact]
         place -= 1
     distances[place] = distance
     facts[place, GROUP], facts[place, ROW], facts[place, COUNT] = group, row, count
-    facts[place, OVERLAP], facts[place, DIFFERENCES] = overlap, differences
+    facts[place, OVERLAP], facts[place, DIFFERENCES], facts[place, SECOND] = overlap, differences, second
+
+
+@kernel
+def _comes_before(distances: Floats, facts: Ints, place: int, distance: float, overlap: int, group: int) -> bool:
+    if distance != distances[place]:
+        return bool(distance < distances[place])
+    return bool(overlap > facts[place, OVERLAP] or (overlap == facts[place, OVERLAP] and group < facts[place, GROUP]))
 
 
 @kernel

@@ -2,21 +2,15 @@
 
 from dataclasses import dataclass, replace
 
-import numpy as np
-
-from barcodegui.core.arrays import Codes, Floats, Ints, group_members
-from barcodegui.core.distance import Metric, distance_matrix
+from barcodegui.core.arrays import Codes, Ints
+from barcodegui.core.distance import Metric
 from barcodegui.core.job import Job
 from barcodegui.core.parameters import parameter
 from barcodegui.methods.base import Method
 from barcodegui.methods.knn import nearest_voters
-from barcodegui.methods.neighbours import aligned_around
 from barcodegui.methods.training import Training
 from barcodegui.methods.vote import Outcome, Vote, majority
-
-FALLBACK_THRESHOLD = 0.01  # BOLD's, for a library with no two specimens of a species
-MOST_ROWS = 400  # of a species; a larger one is sampled and its pairs weighted up
-MOST_SPECIES = 20_000
+from barcodegui.methods.within import intraspecific_threshold
 
 
 @dataclass(frozen=True)
@@ -61,30 +55,3 @@ class BestCloseMatch(Metric, Method):
                 vote = replace(vote, doubt="Ambiguous: several species are equally near.")
             votes.append(vote)
         return Outcome(votes, (f"The threshold for a close match was {limit:.2%}.",))
-
-
-def intraspecific_threshold(training: Training, metric: Metric, job: Job) -> float:
-    """The distance below which 95% of the pairs within species lie."""
-
-    def learn() -> float:
-        members, starts = group_members(training.labels, len(training.species))
-        species = np.flatnonzero(np.diff(starts) > 1)
-        species = species[:: -(-len(species) // MOST_SPECIES) or 1]
-        found = job.map(lambda s: _pairs(training, members[starts[s] : starts[s + 1]], metric, job), species.tolist())
-        distances = np.concatenate([np.empty(0), *(values for values, _ in found)])
-        if not len(distances):
-            return FALLBACK_THRESHOLD
-        weights = np.concatenate([np.full(len(values), weight) for values, weight in found])
-        return float(np.quantile(distances, 0.95, weights=weights, method="inverted_cdf"))
-
-    return training.derived(("threshold", metric.metric), learn)
-
-
-def _pairs(training: Training, rows: Ints, metric: Metric, job: Job) -> tuple[Floats, float]:
-    most = MOST_ROWS if training.aligned else MOST_ROWS // 10
-    chosen = rows if len(rows) <= most else rows[np.linspace(0, len(rows) - 1, most).astype(int)]
-    codes = aligned_around(training, chosen, training.codes[chosen[0]])[0].codes
-    matrix = distance_matrix(codes, metric, job.inner(), training.diploid)
-    owners = training.owners[chosen]
-    weight = len(rows) * (len(rows) - 1) / (len(chosen) * (len(chosen) - 1))
-    return matrix[(owners[:, np.newaxis] < owners) & ~np.isnan(matrix)], weight

@@ -1,0 +1,156 @@
+"""Each sample's probability of belonging to each near species, over all its loci."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from barcodegui.analysis.calibration import (
+    SHORT_LOCUS,
+    calibrate,
+    higher_groups,
+    prior_log_odds,
+    typical_length,
+)
+from barcodegui.analysis.trust.surroundings import CANDIDATES, Surroundings
+from barcodegui.analysis.trust.trials import species_sizes
+from barcodegui.core.alignment import haplotypes
+from barcodegui.core.distance import Metric
+from barcodegui.core.job import Job
+from barcodegui.core.specimens import Locus, Reference, Samples
+from barcodegui.methods.neighbours import locus_training
+from barcodegui.methods.training import Training
+
+FRAGMENT_SHARE = 0.75  # of the library's typical length
+FAR_ENOUGH = 0.18  # nothing nearer than this is called contamination, however tight the library
+
+
+class Match(NamedTuple):
+    distance: float
+    specimen: int
+    overlap: int
+
+
+@dataclass(frozen=True, slots=True)
+class Sighting:
+    """What the library shows around one sequence."""
+
+    training: Training
+    matches: dict[int, Match]  # by species, nearest first
+    log_odds: dict[int, float]
+    nearest: Match  # named or not
+    higher: tuple[float, ...]  # were its species missing, the chance of the nearest one's genus, and family
+    fragment: bool
+    far: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Chances:
+    sightings: Sequence[Sighting]  # at the best-stocked locus first
+    species: dict[int, float]  # the likeliest first
+
+    @property
+    def missing(self) -> float:
+        return 1 - sum(self.species.values())
+
+    def match(self, species: int) -> Match | None:
+        return next((seen.matches[species] for seen in self.sightings if species in seen.matches), None)
+
+    def as_near_as(self, species: int) -> list[int]:
+        """Other species that no sequence of the sample puts further off than this one."""
+        others = [
+            {other for other, match in seen.matches.items() if match.distance <= seen.matches[species].distance}
+            for seen in self.sightings
+            if species in seen.matches
+        ]
+        return sorted(set.intersection(*others) - {species}) if others else []
+
+
+def weigh_samples(
+    reference: Reference, samples: Samples, metric: Metric, missing_share: float, job: Job
+) -> list[Chances]:
+    by_sample: list[list[Sighting]] = [[] for _ in samples.ids]
+    for place, locus in enumerate(reference.loci):
+        placed = samples.locus(locus.name)
+        if placed and len(placed.owners) and species_sizes(locus_training(reference, locus)).any():
+            step = job.part(place / len(reference.loci), (place + 1) / len(reference.loci))
+            for owner, seen in zip(placed.owners.tolist(), _sight(reference, locus, placed, metric, step), strict=True):
+                if seen.matches:
+                    by_sample[owner].append(seen)
+    shift = prior_log_odds(missing_share)
+    return [_join(sightings, shift) for sightings in by_sample]
+
+
+def _sight(reference: Reference, locus: Locus, placed: Locus, metric: Metric, job: Job) -> list[Sighting]:
+    training = locus_training(reference, locus)
+    distinct, places = haplotypes(placed.alignment.codes)
+    queries = placed.alignment.codes[distinct]
+    hits = training.nearest_species(queries, metric, job.part(0, 0.3))
+    around = Surroundings.of(hits, species_sizes(training))
+    # A long read that barely overlaps its nearest specimen is as uncertain as a short one.
+    short = hits.overlap[:, 0] < min(SHORT_LOCUS, FRAGMENT_SHARE * typical_length(locus))
+    log_odds, higher = np.empty((len(queries), CANDIDATES)), np.empty((len(queries), 2))
+    far = np.zeros(len(queries), bool)
+    for fragments in (False, True):
+        if len(rows := np.flatnonzero(short == fragments)):
+            step = job.part(0.6, 0.9) if fragments else job.part(0.3, 0.6)
+            learnt, part = calibrate(reference, locus, metric, step, fragments), around.take(rows)
+            log_odds[rows] = learnt.log_odds(part)
+            far[rows] = part.distance[:, 0] > max(FAR_ENOUGH, float(learnt.far))
+            for rank, (_, groups) in enumerate(higher_groups(reference)):
+                higher[rows, rank] = learnt.group_chance(part, rank, groups)
+    closest = np.stack([hits.distance[:, 0], training.owners[hits.row[:, 0]], hits.overlap[:, 0]], axis=1)
+    if (training.labels < 0).any():
+        unnamed = training.index.search(queries, np.where(training.labels < 0, 0, -1), 1, metric, job.part(0.9, 1))
+        nearer = unnamed.distance[:, 0] < hits.distance[:, 0]
+        closest[nearer] = np.hstack([unnamed.distance, training.owners[unnamed.row], unnamed.overlap])[nearer]
+        far &= ~nearer
+    columns = (
+        hits.group,
+        hits.distance,
+        training.owners[hits.row],
+        hits.overlap,
+        log_odds,
+        closest,
+        higher,
+        short,
+        far,
+    )
+    sightings = []
+    for species, distances, owners, overlaps, odds, best, chances, cut, off in zip(
+        *(column.tolist() for column in columns), strict=True
+    ):
+        held = species[: species.index(-1)] if -1 in species else species
+        matches = dict(zip(held, map(Match, distances, owners, overlaps), strict=False))
+        nearest = Match(best[0], int(best[1]), int(best[2]))
+        scores = dict(zip(held, odds, strict=False))
+        sightings.append(Sighting(training, matches, scores, nearest, tuple(chances), cut, off))
+    job.check()
+    return [sightings[place] for place in places.tolist()]
+
+
+def _join(sightings: list[Sighting], shift: float) -> Chances:
+    log_odds = sightings[0].log_odds if len(sightings) == 1 else _over_loci(sightings)
+    odds = sorted(((math.exp(min(30, score + shift)), species) for species, score in log_odds.items()), reverse=True)
+    total = 1 + sum(value for value, _ in odds)
+    ordered = sorted(sightings, key=lambda seen: -len(seen.training)) if len(sightings) > 1 else sightings
+    return Chances(ordered, {species: value / total for value, species in odds})
+
+
+def _over_loci(sightings: Sequence[Sighting]) -> dict[int, float]:
+    """Haplotypes are averaged and loci summed, damped because the loci of one species share its history."""
+    by_locus = defaultdict(list)
+    for seen in sightings:
+        by_locus[seen.training].append(seen)
+    totals = dict.fromkeys((species for seen in sightings for species in seen.log_odds), 0.0)
+    for training, held in by_locus.items():
+        sizes = species_sizes(training)
+        for seen in held:
+            worst = min(0.0, *seen.log_odds.values())
+            for species in totals:
+                # A species never sequenced at this locus looks, there, like a missing one.
+                totals[species] += seen.log_odds.get(species, worst if sizes[species] else 0.0) / len(held)
+    return {species: total / math.sqrt(len(by_locus)) for species, total in totals.items()}
