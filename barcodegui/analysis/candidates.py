@@ -1,0 +1,176 @@
+"""Candidate species: the unknown samples, grouped at a threshold learnt from the library."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from barcodegui.analysis.audit_survey import profile_species
+from barcodegui.analysis.diagnostics import Site, diagnostic_sites
+from barcodegui.core.alignment import haplotypes
+from barcodegui.core.arrays import Ints, group_members
+from barcodegui.core.calls import Call, Verdict
+from barcodegui.core.distance import DEFAULT_METRIC
+from barcodegui.core.job import Job
+from barcodegui.core.specimens import Locus, Reference, Samples
+from barcodegui.core.table import Table
+from barcodegui.methods.neighbours import locus_index, locus_training
+from barcodegui.methods.training import Training
+
+CUSTOMARY_THRESHOLD = 0.02
+THRESHOLDS = np.arange(1, 201) / 2000
+MOST_LEARNT_FROM = 4000  # haplotypes; of an unaligned locus, a quarter of that
+LINKS_PER_ROUND = 8
+
+
+@dataclass(frozen=True)
+class CandidateSpecies:
+    number: int
+    samples: tuple[str, ...]
+    locus: str
+    haplotypes: int
+    relative: str  # the nearest named species; empty if no library sequence overlaps
+    nearest: str  # its nearest specimen
+    distance: float | None
+    sites: tuple[Site, ...]  # that set it apart from `relative`
+
+
+@dataclass(frozen=True)
+class Candidates:
+    species: tuple[CandidateSpecies, ...] = ()  # the largest first
+    thresholds: tuple[tuple[str, float], ...] = ()  # for each locus that was used
+
+    @cached_property
+    def number_of(self) -> dict[str, int]:
+        return {sample: candidate.number for candidate in self.species for sample in candidate.samples}
+
+    @property
+    def note(self) -> str:
+        if not self.species:
+            return "No sample is left unknown, so there are no candidate species."
+        several = len(self.thresholds) > 1
+        limits = " and ".join(
+            f"{limit:.2%} at {name}" if several else f"{limit:.2%}" for name, limit in self.thresholds
+        )
+        return (
+            f"Unknown samples are joined when they lie within {limits} of one another (K2P, single linkage), "
+            "the threshold that best recovers the library's own species."
+        )
+
+    def table(self) -> Table:
+        columns = ("candidate", "size", "haplotypes", "nearest_species", "distance", "nearest", "locus", "samples")
+        rows = [
+            (
+                c.number, len(c.samples), c.haplotypes, c.relative, c.distance, c.nearest, c.locus,
+                ", ".join(c.samples), " ".join(map(str, c.sites)),
+            )
+            for c in self.species
+        ]  # fmt: skip
+        return Table("Candidate species", (*columns, "diagnostic_sites"), rows)
+
+
+def candidate_species(
+    reference: Reference, samples: Samples, calls: Sequence[Call], job: Job, named: Collection[str] = ()
+) -> Candidates:
+    """`named` lists the samples that the user has dealt with, which are left out.
+
+    A sample is grouped at the first locus that it has, taking first those that most unknown samples have.
+    """
+    waiting = np.zeros(len(samples), bool)
+    for call in calls:
+        if call.verdict is Verdict.UNKNOWN and call.query not in named and call.query in samples.positions:
+            waiting[samples.positions[call.query]] = True
+    loci = sorted(samples.loci, key=lambda locus: -len(np.unique(locus.owners[waiting[locus.owners]])))
+    found, thresholds = [], []
+    for place, whole in enumerate(loci):
+        locus, library = whole.take(np.flatnonzero(waiting[whole.owners])), reference.locus(whole.name)
+        if library is None or not len(locus.owners):
+            continue
+        step, training = job.part(place / len(loci), (place + 1) / len(loci)), locus_training(reference, library)
+        threshold = species_threshold(training, step.part(0, 0.6, "Learning a threshold from the library"))
+        clusters = single_linkage(locus, threshold, step.part(0.6, 0.8, "Grouping the unknown samples"))
+        found += _describe(training, samples, locus, clusters, step.part(0.8, 1))
+        thresholds.append((locus.name, threshold))
+        waiting[locus.owners] = False
+    found.sort(key=lambda candidate: (-len(candidate.samples), min(candidate.samples)))
+    return Candidates(tuple(replace(c, number=number) for number, c in enumerate(found, 1)), tuple(thresholds))
+
+
+def species_threshold(training: Training, job: Job) -> float:
+    """The single-linkage threshold at which the shares of species split and of species merged add up to least.
+
+    A small library is drawn towards the customary 2%: halving or doubling that costs as much as one species.
+    """
+
+    def learn() -> float:
+        distinct = min(int(training.index.haplotype.max()) + 1, int((training.labels >= 0).sum()))
+        stride = max(1, distinct * (1 if training.aligned else 4) // MOST_LEARNT_FROM)
+        profiles = profile_species(training, range(0, len(training.species), stride), DEFAULT_METRIC, job).values()
+        widest = np.sort([p.link[p.parent >= 0].max(initial=0) for p in profiles if p.specimens > 1])
+        closest = np.sort([p.other.min() for p in profiles])
+        if not len(widest):
+            return CUSTOMARY_THRESHOLD
+        split = 1 - np.searchsorted(widest, THRESHOLDS, "right") / len(widest)
+        merged = np.searchsorted(closest, THRESHOLDS, "right") / len(closest)
+        departure = np.abs(np.log2(THRESHOLDS / CUSTOMARY_THRESHOLD)) / len(widest)
+        return float(THRESHOLDS[(split + merged + departure).argmin()])
+
+    return training.derived("species threshold", learn)
+
+
+def single_linkage(locus: Locus, threshold: float, job: Job) -> Ints:
+    """The cluster of each row. Borůvka's rounds join each cluster to those near it, with no matrix."""
+    index, rows = locus_index(locus), np.arange(len(locus.owners))
+    first = np.unique(index.haplotype, return_index=True)[1]
+    owners, places = np.unique(locus.owners, return_index=True, return_inverse=True)[1:]
+    clusters = components(len(rows), np.r_[rows, rows], np.r_[first[index.haplotype], owners[places]])
+    while len(first):
+        hits = index.search(locus.alignment.codes[first], clusters, LINKS_PER_ROUND, DEFAULT_METRIC, job)
+        near = hits.distance <= threshold
+        joined = components(int(clusters.max()) + 1, clusters[first[near.nonzero()[0]]], hits.group[near])
+        clusters, first = joined[clusters], first[near[:, -1]]  # only a full list may have hidden more
+    return clusters
+
+
+def components(size: int, these: Ints, those: Ints) -> Ints:
+    """Number the connected groups of `size` items, given the pairs that are joined."""
+    root = list(range(size))
+
+    def find(item: int) -> int:
+        while root[item] != item:
+            root[item] = root[root[item]]
+            item = root[item]
+        return item
+
+    for this, that in zip(these.tolist(), those.tolist(), strict=True):
+        root[find(this)] = find(that)
+    return np.unique([find(item) for item in range(size)], return_inverse=True)[1]
+
+
+def _describe(training: Training, samples: Samples, locus: Locus, clusters: Ints, job: Job) -> list[CandidateSpecies]:
+    distinct, places = haplotypes(locus.alignment.codes)
+    hits = training.index.search(
+        locus.alignment.codes[distinct], training.labels, 1, DEFAULT_METRIC, job.part(0, 0.5)
+    ).take(places)
+    members, starts = group_members(clusters, int(clusters.max()) + 1)
+    library, ends = group_members(training.labels, len(training.species))
+
+    def describe(cluster: int) -> CandidateSpecies:
+        rows = members[starts[cluster] : starts[cluster + 1]]
+        best = min(rows.tolist(), key=lambda row: (hits.distance[row, 0], hits.row[row, 0]))
+        label = int(hits.group[best, 0])
+        ids = tuple(samples.ids[owner] for owner in np.unique(locus.owners[rows]).tolist())
+        made = CandidateSpecies(0, ids, locus.name, len(np.unique(places[rows])), "", "", None, ())
+        if label < 0:
+            return made
+        relative = training.codes[library[ends[label] : ends[label + 1]]]
+        return replace(
+            made,
+            relative=training.species[label],
+            nearest=training.ids[training.owners[hits.row[best, 0]]],
+            distance=float(hits.distance[best, 0]),
+            sites=diagnostic_sites(locus.alignment.codes[rows], [relative], training.aligned, job),
+        )
+
+    return job.part(0.5, 1).map(describe, range(len(starts) - 1))

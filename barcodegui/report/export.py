@@ -1,0 +1,82 @@
+"""Everything that a project can be saved as, chosen by the file's extension.
+
+The window imports this for its file dialog, so each writer is imported only when it is used.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING
+
+from barcodegui.core.errors import InputError
+
+if TYPE_CHECKING:
+    from barcodegui.core.job import Job
+    from barcodegui.core.table import Table
+    from barcodegui.project.model import Project
+
+
+@dataclass(frozen=True)
+class Kind:
+    extension: str
+    title: str
+    writer: str  # a function of project, path and job in this package; it may return a remark for the user
+    aliases: tuple[str, ...] = ()
+
+    @property
+    def filter(self) -> str:
+        return f"{self.title} (*{self.extension})"
+
+
+KINDS = (
+    Kind(".pdf", "PDF report", "pdf:write_pdf"),
+    Kind(".html", "Web page report", "html:write_html", (".htm",)),
+    Kind(".xlsx", "Excel workbook", "writers:write_workbook"),
+    Kind(".tsv", "Calls, tab-separated", "writers:write_calls", (".txt", ".tab")),
+    Kind(".csv", "Calls, comma-separated", "writers:write_calls"),
+    Kind(".dwc.csv", "Darwin Core identifications", "writers:write_darwin_core", (".dwc.tsv", ".dwc.txt", ".dwc")),
+    Kind(".spart", "Candidate species in SPART", "writers:write_spart"),
+    Kind(".fasta", "Samples with their names in FASTA", "writers:write_fasta", (".fas", ".fa", ".fna")),
+    Kind(".dist.tsv", "Distance matrix", "writers:write_distances", (".dist.csv", ".dist")),
+    Kind(".nwk", "Tree in Newick", "writers:write_newick", (".newick", ".tre", ".tree")),
+    Kind(".plain.nwk", "Tree in Newick with plain labels", "writers:write_plain_newick"),
+    Kind(".nex", "Tree in NEXUS", "writers:write_nexus", (".nexus",)),
+    Kind(".nhx", "Tree in NHX", "writers:write_nhx"),
+)
+LIBRARY_KINDS = (
+    Kind(".fasta", "Library in FASTA", "writers:write_library_fasta", (".fas", ".fa", ".fna")),
+    Kind(".tsv", "Library with its metadata, tab-separated", "writers:write_library_table", (".txt", ".csv")),
+    Kind(".xlsx", "Library with its metadata and changes in Excel", "writers:write_library_workbook"),
+)
+
+
+def kind_of(path: Path, kinds: tuple[Kind, ...] = KINDS) -> Kind:
+    """The longest ending decides, so that "x.dwc.csv" is not taken for a table of calls."""
+    endings = {ending: kind for kind in kinds for ending in (kind.extension, *kind.aliases)}
+    if fitting := [ending for ending in endings if path.name.lower().endswith(ending)]:
+        return endings[max(fitting, key=len)]
+    known = ", ".join(kind.extension for kind in kinds)
+    raise InputError(f"{path}: the format is chosen by the extension, which must be one of {known}.")
+
+
+def export(project: Project, path: Path, job: Job, kind: Kind | None = None) -> str:
+    """Write the file whole or not at all, and say in a sentence or two what it holds."""
+    from barcodegui.report.project_tables import outdated_note
+
+    kind = kind or kind_of(path)
+    remark = resolve_name(f"barcodegui.report.{kind.writer}")(project, path, job)
+    warning = outdated_note(project) if kind in KINDS else ""
+    return " ".join(filter(None, [f"Saved {path.name}.", remark, warning]))
+
+
+def write_table(table: Table, path: Path, job: Job | None = None) -> None:
+    """Any one table: a workbook for .xlsx, CSV for .csv, and otherwise TSV."""
+    from barcodegui.io.tables_out import write_delimited
+    from barcodegui.report.workbook import write_tables
+
+    if path.suffix.lower() == ".xlsx":
+        write_tables([table], path, job)
+    else:
+        write_delimited(table, path)

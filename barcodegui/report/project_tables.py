@@ -1,0 +1,112 @@
+"""A project as tables, with the user's decisions marked as theirs."""
+
+from collections import Counter, defaultdict
+from typing import TYPE_CHECKING
+
+from barcodegui.core.calls import Assignment, Call, Verdict
+from barcodegui.core.errors import InputError
+from barcodegui.core.job import Job
+from barcodegui.core.table import Cell, Table
+from barcodegui.methods.registry import make_method
+from barcodegui.project.decisions import Action
+from barcodegui.project.model import Project
+from barcodegui.report.tables import calls_table
+
+if TYPE_CHECKING:
+    from barcodegui.analysis.candidates import Candidates
+
+PROGRAM = "BarcodeGUI"
+
+
+def latest_run(project: Project) -> Assignment:
+    if project.assignment is None:
+        raise InputError("The samples have not been assigned yet, so there are no calls to export.")
+    return project.assignment
+
+
+def status_of(project: Project, call: Call) -> str:
+    """Who stands behind a sample's final name: "renamed by user", say, or else the program's verdict."""
+    decision = project.decision(call.query)
+    return f"{decision.action} by user" if decision.decided else call.verdict.value
+
+
+def project_calls_table(project: Project) -> Table:
+    """`identification` is the user's where they have decided; the program's then stays in `proposed`."""
+    run = latest_run(project)
+    table = calls_table(run)
+    if not project.decisions:
+        return table
+    rows = []
+    for call, (query, proposed, *rest) in zip(run.calls, table.rows, strict=True):
+        made, final = project.decision(call.query), project.final_name(call)
+        decision = status_of(project, call) if made.decided else ""
+        rows.append((query, final.name, decision, *rest, proposed, made.determiner, made.date, made.note))
+    columns = (*table.columns[:2], "decision", *table.columns[2:], "proposed", "determiner", "decided_on", "note")
+    return Table(table.title, columns, rows)
+
+
+def species_list(project: Project) -> Table:
+    """Each final name with the number of samples that bear it, and on whose word."""
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    for call in latest_run(project).calls:
+        final = project.final_name(call)
+        counts[final.name]["by_user" if final.by_user else call.verdict.value] += 1
+    kinds = ("by_user", *(verdict.value for verdict in Verdict))
+    rows = [
+        (name or "(no name)", counts[name].total(), *(counts[name][kind] or None for kind in kinds))
+        for name in sorted(counts, key=lambda name: (not name, name.casefold()))
+    ]
+    return Table("Species", ("name", "samples", *kinds), rows)
+
+
+def curation_table(project: Project) -> Table:
+    """What the user has changed in the library."""
+    rows: list[tuple[Cell, ...]] = []
+    if project.library:
+        source = project.library.source
+        for specimen, change in project.curation.items():
+            was = str(source.taxa[source.positions[specimen]]) if specimen in source.positions else ""
+            now = str(change.taxon) if change.taxon and not change.excluded else ""
+            rows.append((specimen, "excluded by user" if change.excluded else "renamed by user", was, now, change.note))
+    return Table("Library changes", ("id", "change", "was", "now", "note"), rows)
+
+
+def run_table(project: Project) -> Table:
+    """What is needed to repeat the run."""
+    run = latest_run(project)
+    method, verdicts = make_method(run.method, run.parameters), Counter(call.verdict for call in run.calls)
+    rows: list[tuple[Cell, ...]] = [
+        ("Warning", outdated_note(project)),
+        ("Samples", ", ".join(f"{verdicts[verdict]:,} {verdict}" for verdict in Verdict)),
+        ("Decided by the user", str(sum(project.decision(call.query).decided for call in run.calls))),
+        ("Library", project.library.name if project.library else ""),
+        ("Rank", run.rank),
+        ("Method", f"{method.title}. {method.summary}"),
+        ("Method settings", method.describe()),
+        ("Verdict settings", type(project.policy()).from_values(run.policy).describe()),
+        *(("Note", note) for note in run.notes),
+        ("Reliability", run.reliability.note),
+        ("Citation", method.citation),
+        ("Seed", str(run.seed)),
+        ("Date", run.created),
+        ("Program", f"{PROGRAM} {run.version}"),
+        ("Library SHA-256", run.library_checksum),
+        ("Samples SHA-256", run.samples_checksum),
+    ]
+    return Table("About the run", ("item", "value"), [row for row in rows if row[1]])
+
+
+def outdated_note(project: Project) -> str:
+    changed = project.changed_inputs(project.assignment) if project.assignment else ()
+    return f"The calls were made before the {' and '.join(changed)} changed." if changed else ""
+
+
+def project_candidates(project: Project, job: Job) -> "Candidates":
+    """Samples that the user has renamed or rejected are no longer unknown."""
+    from barcodegui.analysis.candidates import Candidates, candidate_species
+
+    calls = latest_run(project).calls
+    if project.reference is None or project.samples is None:
+        return Candidates()
+    named = {sample for sample, made in project.decisions.items() if made.action in (Action.RENAMED, Action.REJECTED)}
+    return candidate_species(project.reference, project.samples, calls, job, named)
