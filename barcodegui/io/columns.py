@@ -19,7 +19,8 @@ _HEADINGS = {
     Role.ID: """processid seqid sequenceid featureid id identifier otuid asvid otu asv sequencename seqname label
         header recordid""",
     Role.SAMPLE: """sampleid sample samplename samplecode sampleno samplenumber specimenid specimen specimencode
-        specimenno specimennumber individual isolate strain code labcode labid dnaid extractid probe muestra echantillon""",
+        specimenno specimennumber individual isolate strain code labcode labid dnaid extractid
+        probe muestra echantillon""",
     Role.VOUCHER: """voucher specimenvoucher voucherid voucherno vouchernumber vouchercode museumid catalognum
         catalognumber cataloguenumber catalogno occurrenceid fieldid fieldnum fieldnumber""",
     Role.ACCESSION: "accession genbankaccession insdcacs accessionnumber accessionno genbank acc",
@@ -59,7 +60,7 @@ def guess_columns(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> tup
     keys = [heading_key(heading) for heading in headings]
     roles = [Role.IGNORE] * len(headings)
     for place, values in enumerate(columns):
-        is_marker = known_locus(headings[place]) and any(map(looks_like_dna, values))
+        is_marker = known_locus(headings[place]) and (not values or any(map(looks_like_dna, values)))
         if is_marker or (_share(looks_like_dna, values) >= 0.5 and not re.search("primer|tag|index", keys[place])):
             roles[place] = Role.SEQUENCE
     _keep_one_sequence_a_locus(roles, headings)

@@ -5,14 +5,14 @@ from collections.abc import Iterable
 from pathlib import PurePosixPath
 
 from barcodegui.io.limits import MAX_RECORDS, check_limit
-from barcodegui.io.sequences import clean, looks_like_dna
+from barcodegui.io.sequences import clean, is_sequence_line, looks_like_dna
 from barcodegui.io.text import Text
 from barcodegui.io.titled import Titled
 
 _COMMENT = re.compile(r"^[;#].*", re.MULTILINE)
 # A header that is indented, or that follows a sequence directly because files without a last line end were joined.
 _BURIED_HEADER = re.compile("[ \t\ufeff]*>")
-_WRAP_WIDTH = 150  # bare lines up to this long, all of one length, are one wrapped sequence
+_USUAL_WRAP, _WIDEST_WRAP = 100, 150  # longer lines without a header are each a sequence
 
 
 def fasta_text(entries: Iterable[tuple[str, str]]) -> str:
@@ -33,8 +33,7 @@ def parse_fasta(text: Text) -> Titled:
             if ">" in body or ";" in body or "#" in body:
                 _add_untidy(found, entry)
             else:
-                found.titles.append(title.strip())
-                found.sequences.append(clean(body))
+                found.add(title, body)
         check_limit(len(found.titles), MAX_RECORDS, text.name, "records")
     return found
 
@@ -42,11 +41,10 @@ def parse_fasta(text: Text) -> Titled:
 def _add_preamble(found: Titled, preamble: str, name: str) -> None:
     before, *buried = _BURIED_HEADER.split(_COMMENT.sub("", preamble), maxsplit=1)
     if looks_like_dna(before):
-        found.titles.append(_stem(name))
-        found.sequences.append(clean(before))
-        found.remarks.append("The first sequence has no header, and was named after the file")
+        found.add(_stem(name), before)
+        found.remark("The first sequence has no header, and was named after the file")
     elif before.strip():
-        found.remarks.append("The text before the first header was skipped")
+        found.remark("The text before the first header was skipped")
     for entry in buried:
         _add_untidy(found, entry)
 
@@ -58,26 +56,40 @@ def _add_untidy(found: Titled, entry: str) -> None:
         letters, *header = _BURIED_HEADER.split(_COMMENT.sub("", line), maxsplit=1)
         body.append(letters)
         if header:
-            found.titles.append(title.strip())
-            found.sequences.append(clean("".join(body)))
+            found.add(title, "".join(body))
             title, body = header[0], []
-    found.titles.append(title.strip())
-    found.sequences.append(clean("".join(body)))
+    found.add(title, "".join(body))
 
 
 def parse_bare(text: Text) -> Titled:
-    """Sequences are parted by empty lines, or stand one on each line."""
-    sequences = []
-    for paragraph in re.split(r"\n\s*\n", text.whole().strip()):
-        lines = [letters for line in paragraph.split("\n") if (letters := clean(line))]
-        widths = [len(line) for line in lines]
-        is_wrapped = max(widths, default=0) <= _WRAP_WIDTH and (len(set(widths[:-1])) <= 1 or max(widths) <= 100)
-        sequences += ["".join(lines)] if is_wrapped else lines
-    stem = _stem(text.name)
-    if len(sequences) == 1:
-        return Titled([stem], sequences)
-    titles = [f"{stem}_{number}" for number in range(1, len(sequences) + 1)]
-    return Titled(titles, sequences, [f"There are no headers; the text was read as {len(titles):,} sequences"])
+    """Sequences are parted by empty lines, or stand one on each line. A line that is not DNA names the next one."""
+    entries: list[tuple[str, list[str]]] = []
+    is_open = False
+    for line in text.lines():
+        if not line.strip():
+            is_open = is_open and not entries[-1][1]
+        elif not is_sequence_line(line) and not looks_like_dna(line):
+            entries.append((line, []))
+            is_open = True
+        else:
+            if not is_open:
+                entries.append(("", []))
+            entries[-1][1].append(line)
+            is_open = True
+    unwrapped = [(title, letters) for title, lines in entries for letters in _unwrap(lines, bool(title))]
+    found, stem = Titled(), _stem(text.name)
+    for number, (title, letters) in enumerate(unwrapped, 1):
+        found.add(title or (f"{stem}_{number}" if len(unwrapped) > 1 else stem), letters)
+    if len(unwrapped) > 1:
+        found.remark(f"There are no FASTA headers; the text was read as {len(unwrapped):,} sequences")
+    return found
+
+
+def _unwrap(lines: list[str], has_title: bool) -> list[str]:
+    widths = [len(clean(line)) for line in lines]
+    if has_title or max(widths) <= _USUAL_WRAP or (max(widths) <= _WIDEST_WRAP and len(set(widths[:-1])) <= 1):
+        return ["".join(lines)]
+    return lines
 
 
 def _stem(name: str) -> str:

@@ -5,32 +5,93 @@ from collections.abc import Callable
 
 from barcodegui.core.errors import InputError
 from barcodegui.core.job import Job
+from barcodegui.io import fastq, genbank, phylip
+from barcodegui.io.clustal import parse_clustal, parse_stockholm
 from barcodegui.io.fasta import parse_bare, parse_fasta
 from barcodegui.io.headers import label_records, spread
-from barcodegui.io.layout import Layout, Part
+from barcodegui.io.layout import EXAMPLES, Layout, Part
+from barcodegui.io.mega import parse_mega
+from barcodegui.io.nexus import parse_nexus
 from barcodegui.io.reading import Reading
 from barcodegui.io.sequences import looks_like_dna, screen
+from barcodegui.io.sheets import Sheet, text_sheet
+from barcodegui.io.tables import read_sheet
 from barcodegui.io.text import Text
 from barcodegui.io.titled import Titled
 
-_EXAMPLES = 20
+
+def _starts(pattern: str) -> Callable[[str], object]:
+    return re.compile(pattern, re.IGNORECASE).match
 
 
-def read_document(text: Text, layout: Layout, job: Job) -> list[Reading]:
-    if not text.head.strip():
+def _is_fasta(head: str) -> bool:
+    """Perhaps after a few lines of comment, but not where the headers are the first column of a table."""
+    lines = head.split("\n", 40)[:40]
+    first = next((place for place, line in enumerate(lines) if line.lstrip().startswith(">")), None)
+    return first is not None and not looks_like_dna(re.split("[\t,;]", lines[first].rstrip("\t,;"))[-1], 100)
+
+
+def _is_bare(head: str) -> bool:
+    lines = [line for line in head.split("\n", 40)[:40] if line.strip()]
+    plain = [line for line in lines if not re.search(r"[,;|]|\S\t+\S", line) and looks_like_dna(line, 8)]
+    has_ids = any(re.match(r"\s*\S*[A-Za-z_]\S*\d\S*\s", line) for line in plain)
+    return 2 * len(plain) >= len(lines) and not has_ids
+
+
+_TITLED: tuple[tuple[str, Callable[[str], object], Callable[[Text], Titled]], ...] = (
+    ("NEXUS", _starts("#nexus"), parse_nexus),
+    ("MEGA", _starts("#mega"), parse_mega),
+    ("Clustal", _starts(r"CLUSTAL|(?:MUSCLE|PROBCONS|MSAPROBS|Kalign)\b.*align"), parse_clustal),
+    ("Stockholm", _starts("# STOCKHOLM"), parse_stockholm),
+    ("FASTQ", fastq.RECORD.match, fastq.parse_fastq),
+    ("PHYLIP", phylip.START.match, phylip.parse_phylip),
+    ("FASTA", _is_fasta, parse_fasta),
+    ("bare sequences", _is_bare, parse_bare),
+)
+
+
+def read_document(text: Text, layout: Layout, job: Job) -> Reading:
+    """Any format that is text."""
+    head = text.head.lstrip()
+    if not head:
         raise InputError(f"{text.name} is empty.")
-    if re.search(r"^\s*>", text.head, re.M):
-        return [_read_titled(text, "FASTA", parse_fasta, layout, job)]
-    if looks_like_dna(text.head):
-        return [_read_titled(text, "bare sequences", parse_bare, layout, job)]
-    raise InputError(f"{text.name} is in no format that can be read.")
+    if "\0" in head[:1000]:
+        raise InputError(f"{text.name} is not text, nor any other format of sequence file that can be read.")
+    titled = next(((kind, parse) for kind, fits, parse in _TITLED if fits(head)), None)
+    if (
+        not head.startswith((">", "#"))
+        and genbank.START.search(head[:2000])
+        and re.search("\n(?:FEATURES|ORIGIN|FH|SQ)", head)
+    ):
+        reading = genbank.read_genbank(text)
+        screen(reading)
+    elif titled:
+        reading = _read_titled(text.name, titled[0], titled[1](text), layout, job)
+    else:
+        reading = read_table(text_sheet(text), layout, job)
+    if text.encoding == "cp1252":
+        reading.notify("The file is not in UTF-8 and was read as Windows-1252; check any accented letters")
+    if text.is_damaged:
+        reading.notify("Some letters could not be decoded and are shown as \ufffd; save the file as UTF-8 to keep them")
+    return reading
 
 
-def _read_titled(text: Text, kind: str, parse: Callable[[Text], Titled], layout: Layout, job: Job) -> Reading:
-    found = parse(text)
-    records = label_records(found.titles, found.sequences, layout.fields.get(text.name), job)
-    reading = Reading(text.name, records, parts=[Part(text.name, kind, tuple(spread(found.titles, _EXAMPLES)))])
+def read_table(sheet: Sheet, layout: Layout, job: Job) -> Reading:
+    reading = read_sheet(sheet, layout.fields.get(sheet.name), job)
+    screen(reading)
+    return reading
+
+
+def _read_titled(name: str, kind: str, found: Titled, layout: Layout, job: Job) -> Reading:
+    untitled = [place for place, title in enumerate(found.titles) if not title]
+    for place in untitled:
+        found.titles[place] = f"record{place + 1}"
+    found.remark("Records without a header were named by their number", [found.titles[place] for place in untitled])
+    records = label_records(found.titles, found.sequences, layout.fields.get(name), job)
+    for record, locus in zip(records, found.loci, strict=False):
+        record.locus = locus
+    reading = Reading(name, records, parts=[Part(name, kind, tuple(spread(found.titles, EXAMPLES)))])
     for remark in found.remarks:
-        reading.notify(remark)
+        reading.notify(*remark)
     screen(reading)
     return reading

@@ -4,6 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+TRACE = "trace"  # the `Part.format` of an .ab1 file
+EXAMPLES = 20  # headers or rows kept in a `Part`
+
 
 class Role(StrEnum):
     """From `SAMPLE` on, the value is the key in `Record.meta`."""

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import lru_cache
 
-from barcodegui.core.taxon import NO_TAXON, Taxon
+from barcodegui.core.taxon import Taxon
 from barcodegui.io.names import QUALIFIERS, UNNAMED, bare, parse_name
 from barcodegui.io.vocabulary import higher_rank, is_blank
 
@@ -13,12 +13,9 @@ HIGHER_RANKS = ("kingdom", "phylum", "class", "order", "family", "subfamily", "t
 
 _MAIN_RANKS = ("kingdom", "phylum", "class", "order", "family", "genus", "species")
 _BY_INITIAL = {rank[0]: rank for rank in _MAIN_RANKS} | {"d": "kingdom"}
-_RANKED = re.compile(
-    r"([a-z])(?:__|:)(.*)|((?:super|sub|infra)?(?:%s|tribe)|clade|no rank)_(.*)" % "|".join(_MAIN_RANKS)
-)
-_PLACEHOLDER = re.compile(
-    r"incertae[_ ]sedis|_X+(?:_sp\.?)?$|^(?:%s)_|^un(?:cultured|class|ident)" % "|".join(_MAIN_RANKS), re.I
-)
+_ANY_RANK = "|".join(_MAIN_RANKS)
+_RANKED = re.compile(rf"([a-z])(?:__|:)(.*)|((?:super|sub|infra)?(?:{_ANY_RANK}|tribe)|clade|no rank)_(.*)")
+_PLACEHOLDER = re.compile(rf"(?i:incertae[_ ]sedis|^un(?:cultured|class|ident))|_X+(?:_sp\.?)?$|^(?:{_ANY_RANK})_")
 _TAXON_NUMBER = re.compile(r"_\d+$")
 LINEAGE = re.compile(
     r"tax=|(?:[a-z]__|[dk]:)[^;,]*[;,]|(?:[A-Z][a-z]+|root)(?:_\d+)?[;,] ?[A-Za-z][\w-]*[;,] ?[A-Za-z][^;,]*[;,]"
@@ -65,15 +62,18 @@ def taxon_from(ranks: Mapping[str, str]) -> Taxon:
             if parse_name(below).subspecies
             else f"{parse_name(name).species or name} subsp. {below.split()[-1].lower()}"
         )
-    taxon = parse_name(name or below)
+    taxon = with_lineage(parse_name(name or below), ranks)
+    if not taxon.lineage:
+        return taxon
+    is_higher = not genus and any(taxon.genus == name for _, name in taxon.lineage)
+    genus = "" if is_higher else taxon.genus or parse_name(genus).genus
+    return replace(taxon, label=taxon.label or taxon.lineage[-1][1], genus=genus)
+
+
+def with_lineage(taxon: Taxon, ranks: Mapping[str, str]) -> Taxon:
     above = dict(taxon.lineage) | {rank: _capitalised(ranks[rank]) for rank in HIGHER_RANKS if rank in ranks}
     lineage = tuple((rank, above[rank]) for rank in HIGHER_RANKS if rank in above)
-    if not lineage:
-        return taxon
-    if taxon is NO_TAXON:
-        return Taxon(lineage[-1][1], lineage=lineage)
-    is_higher = not genus and taxon.genus in above.values()
-    return replace(taxon, genus="" if is_higher else taxon.genus or parse_name(genus).genus, lineage=lineage)
+    return replace(taxon, lineage=lineage) if lineage else taxon
 
 
 def _whole_name(genus: str, species: str) -> str:

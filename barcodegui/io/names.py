@@ -110,7 +110,7 @@ def _recased(words: list[str], embedded: bool) -> list[str]:
 
 
 def _specific_part(words: list[str], embedded: bool) -> tuple[str, bool, str]:
-    """What follows the genus in the species' label, whether that is provisional, and the epithet it is compared with."""
+    """What follows the genus in the species' label, whether it is provisional, and the epithet compared with."""
     if not words:
         return "", False, ""
     first, rest = words[0], words[1:]

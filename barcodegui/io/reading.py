@@ -22,6 +22,7 @@ class Reading:
     notices: list[Notice] = field(default_factory=list)
     set_aside: list[SetAside] = field(default_factory=list)
     parts: list[Part] = field(default_factory=list)
+    labels: list[Record] = field(default_factory=list)  # rows of taxonomy tables, until they are joined
 
     def notify(self, text: str, ids: Iterable[str] | None = None) -> None:
         """Add a notice, unless it is about some records and there are none."""
@@ -34,6 +35,7 @@ class Reading:
         self.records += other.records
         self.notices += other.notices
         self.parts += other.parts
+        self.labels += other.labels
 
     def all_records(self) -> list[Record]:
         """Every record in input order. One that was set aside has no sequence, and its cause in `meta["set aside"]`."""
@@ -46,12 +48,12 @@ class Reading:
         return merged + self.records[taken:]
 
     def table(self) -> Table:
-        """The locus is given as the file has it, where it has a field for it."""
+        """As the files have it: a marker keeps its spelling, and a lone trace its length before trimming."""
         rows = [
             (
                 record.id,
                 record.taxon.species,
-                record.length,
+                len(record.traces[0].bases) if len(record.traces) == 1 else record.length,
                 record.meta.get("marker", record.locus),
                 record.taxon.label,
                 record.taxon.genus,

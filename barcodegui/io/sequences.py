@@ -39,6 +39,12 @@ def looks_like_dna(text: str, shortest: int = 20) -> bool:
     return len(letters) >= shortest and sum(map(letters.count, "ACGTN")) >= 0.85 * len(letters)
 
 
+def is_sequence_line(line: str) -> bool:
+    """Could this be part of a wrapped sequence, and not a name? Numbers may lead it, as at GenBank."""
+    letters = line.strip().lstrip("0123456789 ")
+    return not _strays(clean(letters)) and not re.search(r"[A-Za-z_]\d", letters)
+
+
 def copy_matches(sequence: str, first: str, match: str = ".") -> str:
     """Replace the character that means "as in the first sequence"."""
     return re.sub(f"{re.escape(match)}+", lambda run: first[run.start() : run.end()].ljust(len(run[0]), "-"), sequence)

@@ -1,0 +1,29 @@
+"""Clustal and Stockholm alignments."""
+
+import io
+
+from barcodegui.core.errors import InputError
+from barcodegui.io.text import Text
+from barcodegui.io.titled import Titled
+
+
+def parse_clustal(text: Text) -> Titled:
+    # Biopython knows only some of the programs that may sign the first line.
+    return _parse(text.name, "CLUSTAL\n" + text.whole().lstrip().partition("\n")[2], "Clustal")
+
+
+def parse_stockholm(text: Text) -> Titled:
+    return _parse(text.name, text.whole().lstrip(), "Stockholm")
+
+
+def _parse(name: str, whole: str, kind: str) -> Titled:
+    from Bio import AlignIO
+
+    found = Titled()
+    try:
+        for alignment in AlignIO.parse(io.StringIO(whole), kind.lower()):
+            for row in alignment:
+                found.add(row.id, str(row.seq))
+    except Exception as error:  # Biopython meets damage with assertions and index errors too
+        raise InputError(f"{name} is a damaged {kind} file: {str(error)[:200] or 'its blocks do not match'}") from error
+    return found

@@ -1,0 +1,134 @@
+"""The character matrices of NEXUS files (Maddison, Swofford & Maddison 1997)."""
+
+import re
+from collections.abc import Iterator
+
+from barcodegui.core.alphabet import LETTERS, encode
+from barcodegui.core.errors import InputError
+from barcodegui.io.loci import locus_name
+from barcodegui.io.sequences import copy_matches, is_sequence_line
+from barcodegui.io.text import Text
+from barcodegui.io.titled import Titled
+
+# A quotation mark within a word, as in O'Brien, opens nothing.
+_QUOTED = r"(?<![^\s=;\]])(?:'(?:[^'\n]|'')*'|\"[^\"\n]*\")"
+_MARK = re.compile(rf"{_QUOTED}|[\[;]")
+_BRACKET = re.compile(r"[\[\]]")
+_NAME = re.compile(rf"{_QUOTED}|\S+")
+_OPTION = re.compile(r"(\w+)(?:\s*=\s*(\"[^\"]*\"|\S+))?")
+_STATE_SET = re.compile(r"[{(]([A-Za-z,/]*)[})]")
+
+
+def parse_nexus(text: Text) -> Titled:
+    matrices: list[tuple[str, Titled]] = []
+    options: dict[str, str] = {}
+    charsets = []
+    for command in _commands(text.whole().lstrip()[len("#NEXUS") :]):
+        word, body = [*command.split(maxsplit=1), "", ""][:2]
+        match word.lower():
+            case "begin":
+                options = {"block": body.strip().lower(), "ntax": options.get("ntax", "")}
+            case "dimensions" | "format":
+                options |= {key.lower(): value.strip("\"'") or "yes" for key, value in _OPTION.findall(body)}
+            case "title":
+                options["title"] = _unquoted(body.strip())
+            case "charset":
+                charsets.append(_unquoted(body.partition("=")[0].strip(" *\t\n")))
+            case "matrix" if options.get("block") in ("data", "characters", "unaligned") and _is_molecular(options):
+                if options.get("transpose", "no").lower() != "no":
+                    raise InputError(f"{text.name} has a transposed matrix. Save it with one taxon on each row.")
+                matrices.append((options.get("title", f"matrix {len(matrices) + 1}"), _matrix(body, options)))
+    if not matrices:
+        raise InputError(f"{text.name} is a NEXUS file without a matrix of DNA.")
+    found = Titled()
+    for title, matrix in matrices:
+        found.titles += matrix.titles
+        found.sequences += matrix.sequences
+        found.remarks += matrix.remarks
+        found.loci += [locus_name(title)] * len(matrix.titles) if len(matrices) > 1 else []
+    found.remark(f"The matrix was read whole, as one locus, though it names {len(charsets)} sets of sites", charsets)
+    return found
+
+
+def _is_molecular(options: dict[str, str]) -> bool:
+    """Protein passes, to be refused by name when the sequences are screened."""
+    return options.get("datatype", "dna").lower() not in ("standard", "continuous", "restriction")
+
+
+def _commands(whole: str) -> Iterator[str]:
+    """Each command up to its semicolon, without comments, which nest."""
+    pieces: list[str] = []
+    start = place = 0
+    while mark := _MARK.search(whole, place):
+        place = mark.end()
+        if mark[0] not in "[;":
+            continue
+        pieces.append(whole[start : mark.start()])
+        if mark[0] == ";":
+            yield "".join(pieces)
+            pieces = []
+        depth = int(mark[0] == "[")
+        while depth and (bracket := _BRACKET.search(whole, place)):
+            depth += 1 if bracket[0] == "[" else -1
+            place = bracket.end()
+        start = place
+    yield "".join([*pieces, whole[start:]])
+
+
+def _unquoted(token: str) -> str:
+    is_quoted = len(token) > 1 and token[0] == token[-1] and token[0] in "'\""
+    return token[1:-1].replace("''", "'") if is_quoted else token
+
+
+def _matrix(body: str, options: dict[str, str]) -> Titled:
+    count, sites = (_number(options.get(key, "")) for key in ("ntax", "nchar"))
+    symbols = str.maketrans({options[key][0]: "-" for key in ("gap", "missing") if options.get(key, "N") not in "Nn"})
+    match = options.get("matchchar", "")[:1]
+    found, first = Titled(), ""
+    for name, pieces in _rows(body, options.get("interleave", "no").lower() != "no", count, sites or 0):
+        letters = "".join(pieces).translate(symbols)
+        first = first or letters
+        found.add(name, copy_matches(letters, first, match) if match else letters)
+    found.check_size(count, sites)
+    return found
+
+
+def _number(text: str) -> int | None:
+    return int(text) if re.fullmatch("[0-9]{1,9}", text) else None
+
+
+def _rows(body: str, interleaved: bool, count: int | None, sites: int) -> list[tuple[str, list[str]]]:
+    rows: list[tuple[str, list[str]]] = []
+    by_name: dict[str, list[str]] = {}
+    pieces: list[str] = []
+    missing = lines = 0
+    for line in filter(None, map(str.strip, body.split("\n"))):
+        token = _NAME.findall(line[:1000])[0]
+        name = _unquoted(token)
+        if missing <= 0 or name in by_name or not is_sequence_line(_letters(line)):
+            line = line[len(token) :]
+            if count and len(rows) >= count and rows[lines % count][0] == name:
+                pieces = rows[lines % count][1]  # by place, so that repeated names stay apart
+            elif name in by_name and (len(rows) >= count if count else interleaved):
+                pieces = by_name[name]
+            else:
+                pieces = []
+                rows.append((name, pieces))
+                by_name[name] = pieces
+            lines += 1
+            missing = sites
+        pieces.append(_letters(line))
+        missing = 0 if interleaved and pieces[-1] else missing - len(pieces[-1])
+    return rows
+
+
+def _letters(line: str) -> str:
+    """Without spaces, and with an ambiguity code for each set of states such as {AG}."""
+    return _STATE_SET.sub(lambda states: LETTERS[_union(states[1])], "".join(line.split()))
+
+
+def _union(states: str) -> int:
+    code = 0
+    for state in encode(states).tolist():
+        code |= state
+    return code

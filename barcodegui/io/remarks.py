@@ -1,0 +1,41 @@
+"""What the user should know about a reading as a whole."""
+
+from collections import Counter
+
+from barcodegui.io.reading import Reading
+
+_SHORT = 50  # bases; a hint that the column or the file is the wrong one
+
+
+def add_remarks(reading: Reading) -> None:
+    records = reading.records
+    loci = Counter(record.locus for record in records)
+    if len(loci.keys() - {""}) > 1:
+        counts = [f"{locus or 'not stated'} ({count:,})" for locus, count in loci.most_common()]
+        reading.notify("There are several loci, which are kept apart", counts)
+    unnamed = [record.id for record in records if not record.taxon.species]
+    if len(unnamed) == len(records):
+        reading.notify("No record is named to species, so these can serve as samples but not as a library")
+    else:
+        reading.notify("Not named to species", unnamed)
+    provisional = {record.taxon.species for record in records if record.taxon.provisional}
+    reading.notify("Provisional names, each kept as a label of its own", sorted(provisional))
+    reading.notify("GenBank marks as unverified", [record.id for record in records if "flag" in record.meta])
+    reading.notify(f"Shorter than {_SHORT} bases", [record.id for record in records if len(record.sequence) < _SHORT])
+    if len({record.id for record in records}) < len(records):
+        _remark_on_repeats(reading)
+
+
+def _remark_on_repeats(reading: Reading) -> None:
+    seen: dict[tuple[str, str], set[tuple[str, str]]] = {}
+    counts = Counter(record.id for record in reading.records)
+    exact: dict[str, None] = {}
+    for record in reading.records:
+        if counts[record.id] > 1:
+            versions, version = seen.setdefault((record.id, record.locus), set()), (record.sequence, str(record.taxon))
+            if version in versions:
+                exact[record.id] = None
+            versions.add(version)
+    reading.notify("Repeated exactly, with the same name and sequence", exact)
+    shared = {identifier: None for (identifier, _), versions in seen.items() if len(versions) > 1}
+    reading.notify("One id stands for different sequences or names at one locus", shared)

@@ -1,0 +1,119 @@
+"""Rows of cells from delimited text and from workbooks."""
+
+import csv
+import datetime
+import io
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import chain, islice
+
+from barcodegui.core.errors import InputError
+from barcodegui.io.columns import is_heading
+from barcodegui.io.sequences import looks_like_dna
+from barcodegui.io.text import Text
+
+_DELIMITERS = "\t;,|"
+_SNIFFED_LINES = 60
+_MAX_ROW_LINES = 100  # over which one row may be spread
+
+
+class DateCell(str):
+    """Text that the spreadsheet holds as a date."""
+
+
+@dataclass
+class Sheet:
+    name: str
+    format: str
+    rows: Iterable[list[str]]
+    tab: str = ""  # the sheet's name in its workbook
+    rejoined: list[str] = field(default_factory=list)  # first cells of rows mended so far
+
+
+def workbook_sheets(data: bytes, name: str) -> list[Sheet]:
+    from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum
+
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        tabs = [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+        cells = {tab: rows for tab in tabs if (rows := book.get_sheet_by_name(tab).to_python(skip_empty_area=False))}
+    except (CalamineError, OSError) as error:
+        raise InputError(f"{name} is not a workbook or archive that can be read: {error}.") from error
+    if not cells:
+        raise InputError(f"{name} is empty.")
+    return [
+        Sheet(f"{name} [{tab}]" if len(cells) > 1 else name, "workbook", (list(map(_cell, row)) for row in rows), tab)
+        for tab, rows in cells.items()
+    ]
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return DateCell(value.isoformat()) if isinstance(value, datetime.date | datetime.time) else str(value)
+
+
+def text_sheet(text: Text) -> Sheet:
+    lines = [line for line in text.head.split("\n", 20 * _SNIFFED_LINES)[: 20 * _SNIFFED_LINES] if line.strip()]
+    lines = lines[:_SNIFFED_LINES]
+    fits = {delimiter: _fit(lines, delimiter) for delimiter in _DELIMITERS}
+    # Commas and semicolons are common within cells, and tabs are not.
+    delimiter = "\t" if 2 * sum("\t" in line for line in lines) > len(lines) else max(fits, key=fits.__getitem__)
+    width = fits[delimiter][-1]
+    sheet = Sheet(text.name, "table", ())
+    if width > 1:
+        sheet.rows = _rows(text.lines(), delimiter, width, sheet.rejoined)
+    else:
+        sheet.rows = (line.rsplit(maxsplit=1) for line in text.lines())
+    return sheet
+
+
+def _fit(lines: list[str], delimiter: str) -> tuple[int, int, int]:
+    """Headings recognised, rows of the usual width, and the table's width, if this is the delimiter."""
+    rows = [(_quoted([line], delimiter) or [line.split(delimiter)])[0] for line in lines]
+    rows = [row for row in rows if len(row) > 1]
+    if not rows:
+        return 0, 0, 1
+    width, count = Counter(map(len, rows)).most_common(1)[0]
+    headings, heading_width = max((sum(map(is_heading, row)), len(row)) for row in rows)
+    return headings, count, heading_width if headings > 1 else width
+
+
+def _quoted(lines: Iterable[str], delimiter: str) -> tuple[list[str], int] | None:
+    """The first row by the rules of CSV and the number of lines it takes, or nothing if it breaks them."""
+    reader = csv.reader((f"{line}\n" for line in lines), delimiter=delimiter, skipinitialspace=True, strict=True)
+    try:
+        return next(reader), reader.line_num
+    except csv.Error:
+        return None
+
+
+def _rows(lines: Iterator[str], delimiter: str, width: int, rejoined: list[str]) -> Iterator[list[str]]:
+    """BOLD does not quote, so a quotation mark may be an ordinary character and a line break may lie in a cell."""
+    ahead = deque(islice(lines, _MAX_ROW_LINES))
+    while ahead:
+        line = ahead.popleft()
+        cells, taken = line.split(delimiter), 1
+        if '"' in line:
+            is_whole = len(cells) >= width and any(looks_like_dna(cell) for cell in cells if '"' not in cell)
+            cells, taken = _quoted([line] if is_whole else chain([line], ahead), delimiter) or (cells, 1)
+        elif 1 < len(cells) < width and (joined := _rejoin(cells, ahead, delimiter, width)):
+            cells, taken = joined
+            rejoined.append(cells[0])
+        for _ in range(taken - 1):
+            ahead.popleft()
+        ahead.extend(islice(lines, taken))
+        yield cells
+
+
+def _rejoin(cells: list[str], ahead: Iterable[str], delimiter: str, width: int) -> tuple[list[str], int] | None:
+    """A row broken by line ends, if the next lines make up just the missing cells and hold no second sequence."""
+    for taken, line in enumerate(ahead, 2):
+        more = line.split(delimiter)
+        cells = [*cells[:-1], f"{cells[-1]} {more[0]}".strip(), *more[1:]]
+        if len(cells) >= width:
+            has_heading = sum(map(is_heading, more)) > 1
+            is_one_row = len(cells) == width and sum(map(looks_like_dna, [*cells, more[0]])) == 1 and not has_heading
+            return (cells, taken) if is_one_row and not looks_like_dna(cells[-len(more)]) else None
+    return None

@@ -1,0 +1,127 @@
+"""Records from a sheet: BOLD's tables, TaxI2's, and any with recognisable columns."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, islice
+
+from barcodegui.core.errors import InputError
+from barcodegui.core.job import Job
+from barcodegui.core.records import Record
+from barcodegui.io.binomials import find_name
+from barcodegui.io.columns import guess_columns, guess_fields, is_heading
+from barcodegui.io.headers import label_records
+from barcodegui.io.layout import EXAMPLES, TAXON_ROLES, Fields, Part, Role
+from barcodegui.io.limits import MAX_RECORDS, check_limit
+from barcodegui.io.loci import known_locus, locus_in, locus_name
+from barcodegui.io.reading import Reading
+from barcodegui.io.rows import RowReader
+from barcodegui.io.sequences import clean, looks_like_dna
+from barcodegui.io.sheets import DateCell, Sheet
+from barcodegui.io.vocabulary import is_blank
+
+_SAMPLE = 500
+_TITLE_ROWS = 40
+
+Numbered = tuple[int, list[str]]
+
+
+def read_sheet(sheet: Sheet, fields: Fields | None, job: Job) -> Reading:
+    """A sheet with ids but no sequences is a taxonomy table, and its rows go to `Reading.labels`."""
+    rows = ((number, cells) for number, cells in enumerate(sheet.rows, 1) if any(map(str.strip, cells)))
+    top = list(islice(rows, _SAMPLE))
+    place = _heading_row([cells for _, cells in top[:_TITLE_ROWS]])
+    body = top[place + 1 :]
+    if not body:
+        raise InputError(f"{sheet.name} holds no sequences{', only a row of headings' if place >= 0 else ''}.")
+    sample = [cells for _, cells in body]
+    headings = [cell.strip() for cell in top[place][1]] if place >= 0 else []
+    headings += [""] * (min(map(len, sample)) - len(headings) if headings else max(map(len, sample)))
+    roles = guess_columns(headings, sample) if place >= 0 else guess_fields(sample)
+    if fields and len(fields.roles) == len(roles):
+        roles = fields.roles
+    if Role.SEQUENCE not in roles and not (Role.ID in roles and TAXON_ROLES.intersection(roles)):
+        raise InputError(
+            f"{sheet.name} is not a sequence file of a known format, nor a table with a column of DNA sequences."
+        )
+    examples = tuple(tuple(cell[:80] for cell in cells) for cells in sample[:EXAMPLES])
+    reading = Reading(sheet.name, parts=[Part(sheet.name, sheet.format, (), tuple(headings), examples, roles)])
+    records = _records(reading, chain(body, rows), headings, roles, sheet.tab, job)
+    reading.notify("Rows broken over several lines were joined", sheet.rejoined)
+    if Role.SEQUENCE not in roles:
+        reading.labels = records
+    else:
+        reading.records = records if fields or TAXON_ROLES.intersection(roles) else _named_by_id(records, job)
+    return reading
+
+
+def _heading_row(rows: Sequence[list[str]]) -> int:
+    """The place of the headings among title rows and data, or -1 if there are none."""
+    first_data = next((place for place, cells in enumerate(rows) if any(map(looks_like_dna, cells))), len(rows))
+    scores = [sum(is_heading(cell) or bool(known_locus(cell)) for cell in cells) for cells in rows[:first_data]]
+    if max(scores, default=0) > 1:
+        return scores.index(max(scores))
+    for place in reversed(range(first_data)):
+        filled = [cell for cell in rows[place] if cell.strip()]
+        could_be = first_data < len(rows) or any(map(is_heading, filled))
+        if could_be and len(filled) > 1 and all(find_name(cell[:100]) != 0 or is_heading(cell) for cell in filled[:2]):
+            return place
+    return -1
+
+
+def _records(
+    reading: Reading, rows: Iterator[Numbered], headings: list[str], roles: Sequence[Role], tab: str, job: Job
+) -> list[Record]:
+    reader, width = RowReader(roles), len(roles)
+    loci = _sequence_columns(headings, roles, tab)
+    ids = [place for place, role in enumerate(roles) if role is Role.ID]
+    spare_ids = [role.value for role in (Role.SAMPLE, Role.VOUCHER, Role.ACCESSION)]
+    records: list[Record] = []
+    dates, numbered, shifted = [], [], []
+    for number, cells in rows:
+        if number % 2048 == 0:
+            job.check()
+            check_limit(len(records), MAX_RECORDS, reading.name, "records")
+        cells += [""] * (width - len(cells))
+        is_remark = cells[0].startswith("#") and not any(cells[1:])
+        if is_remark or (cells[0].strip() == headings[0] and [cell.strip() for cell in cells] == headings):
+            continue
+        record = reader.record(cells, "")
+        if is_blank(record.id):
+            record.id = next((record.meta[key] for key in spare_ids if key in record.meta), f"row {number}")
+            numbered += [record.id] if record.id == f"row {number}" else []
+        if any(isinstance(cells[place], DateCell) for place in ids):
+            dates.append(f"{record.id} (row {number})")
+        # A spreadsheet guards a leading gap with an apostrophe.
+        found = [(cells[place].lstrip("'"), locus) for place, locus in loci if not is_blank(cells[place].strip())]
+        if len(loci) == 1 and len(cells) > width and not (found and looks_like_dna(found[0][0])):
+            found = [(cell, loci[0][1]) for cell in cells if looks_like_dna(cell)][:1]
+            shifted.append(record.id)
+        for letters, locus in found or [("", "")]:
+            marker = locus if len(loci) > 1 else record.locus or locus
+            records.append(Record(record.id, clean(_without_header(letters)), record.taxon, marker, record.meta))
+    reading.notify("The spreadsheet has turned some ids into dates; check them against your labels", dates)
+    reading.notify("Rows without an id were named by their number", numbered)
+    reading.notify("Some rows have more cells than there are headings; check their names", shifted)
+    return records
+
+
+def _without_header(letters: str) -> str:
+    return letters.partition("\n")[2] if letters.startswith(">") else letters
+
+
+def _sequence_columns(headings: list[str], roles: Sequence[Role], tab: str) -> list[tuple[int, str]]:
+    """Each column of sequences, and the locus that its heading or its sheet names."""
+    places = [place for place, role in enumerate(roles) if role is Role.SEQUENCE]
+    if len(places) > 1:
+        return [(place, locus_name(headings[place]) or f"column {place + 1}") for place in places]
+    return [(place, known_locus(headings[place]) or locus_in(headings[place]) or known_locus(tab)) for place in places]
+
+
+def _named_by_id(records: list[Record], job: Job) -> list[Record]:
+    """Without a column of names, the ids may hold them as FASTA headers do."""
+    ids = [record.id for record in records]
+    named = label_records(ids, [""] * len(ids), None, job)
+    return [
+        replace(record, id=other.id, taxon=other.taxon) if other.taxon.species else record
+        for record, other in zip(records, named, strict=True)
+    ]

@@ -1,0 +1,129 @@
+"""Names from outside the sequence file: taxonomy tables joined by id, and synonyms."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cache
+
+from barcodegui.core.errors import InputError
+from barcodegui.core.records import Record
+from barcodegui.core.taxon import Taxon
+from barcodegui.io.columns import heading_key
+from barcodegui.io.lineage import with_lineage
+from barcodegui.io.names import parse_name
+from barcodegui.io.reading import Reading
+from barcodegui.io.sheets import Sheet
+
+_ACCEPTED = re.compile("^(?:accepted|valid|current|new|correct|senior|to$)")
+_SYNONYM = re.compile("synonym|^(?:old|original|invalid|former|junior|from$|name$|species$|scientificname$|taxon$)")
+
+
+def join_taxonomy(reading: Reading, labels: Sequence[Record], source: str) -> int:
+    """Give records the names and details of the rows with their ids, and return how many were found."""
+    rows: dict[str, Record] = {}
+    disputed: dict[str, None] = {}
+    for label in labels:
+        known = rows.get(label.id)
+        if known and known.taxon.species and label.taxon.species not in ("", known.taxon.species):
+            disputed[label.id] = None
+        rows[label.id] = _merged(known, label) if known else label
+    for key in disputed:
+        del rows[key]
+    aliases: dict[str, Record | None] = {}
+    for row in rows.values():
+        for key in _keys(row):
+            aliases[key] = row if aliases.get(key, row) is row else None  # one that two rows share is useless
+    missing, renamed = [], []
+    for place, record in enumerate(reading.records):
+        match = rows.get(record.id) or next(filter(None, map(aliases.get, _keys(record))), None)
+        if match is None:
+            missing.append(record.id)
+            continue
+        if record.taxon.species and match.taxon.species not in ("", record.taxon.species):
+            renamed.append(record.id)
+        reading.records[place] = _merged(record, match)
+    reading.notify(f"{source} gives two species for some ids, and was not used for them", disputed)
+    reading.notify(f"Not found in {source}", missing)
+    reading.notify(f"{source} overrules the species in the sequence file", renamed)
+    return len(reading.records) - len(missing)
+
+
+def _keys(record: Record) -> Iterator[str]:
+    """Other spellings of an id: in any case, up to the first bar or ";size=", without a version."""
+    whole = record.id.lstrip(">").casefold().replace(" ", "_")
+    yield whole
+    yield re.split(r"[|;]", whole)[0]
+    yield re.sub(r"^([a-z]{1,2}_?\d{5,})\.\d$", r"\1", whole)
+    yield from (record.meta[key].casefold().replace(" ", "_") for key in ("sample", "accession") if key in record.meta)
+
+
+def _merged(record: Record, label: Record) -> Record:
+    taxon = label.taxon if label.taxon.species or not (record.taxon.species or _knows_more(record, label)) else None
+    if taxon is None:
+        taxon = with_lineage(record.taxon, dict(label.taxon.lineage))
+    elif record.taxon.lineage and not taxon.lineage and taxon.genus == record.taxon.genus:
+        taxon = with_lineage(taxon, dict(record.taxon.lineage))
+    meta = {**label.meta, **record.meta} if label.meta else record.meta
+    return Record(record.id, record.sequence, taxon, record.locus or label.locus, meta, record.traces)
+
+
+def _knows_more(record: Record, label: Record) -> bool:
+    return not label.taxon.label or bool(record.taxon.genus and not label.taxon.genus)
+
+
+def read_synonyms(sheet: Sheet) -> dict[str, Taxon]:
+    """The accepted taxon for each synonym, with chains followed to their ends."""
+    old, new = 0, 1
+    accepted: dict[str, Taxon] = {}
+    for cells in sheet.rows:
+        keys = [heading_key(cell) for cell in cells]
+        news = [place for place, key in enumerate(keys) if _ACCEPTED.search(key)]
+        olds = [place for place, key in enumerate(keys) if _SYNONYM.search(key) and place not in news]
+        if not accepted and (news or olds) and len(keys) > 1 and not all(parse_name(c).subspecies for c in cells[:2]):
+            if news and olds:
+                old, new = olds[0], news[0]
+                continue
+            if "synonym" in "".join(keys[1:2]):  # "Species, Synonym"
+                old, new = 1, 0
+                continue
+        if len(cells) <= max(old, new):
+            continue
+        target = parse_name(cells[new])
+        for synonym in map(parse_name, re.split("[;|]", cells[old])):
+            if synonym.species and target.species and str(synonym) != str(target):
+                if str(accepted.setdefault(str(synonym), target)) != str(target):
+                    raise InputError(f"{sheet.name} gives two accepted names for {synonym}.")
+    if not accepted:
+        raise InputError(f"{sheet.name} holds no synonyms. It needs two columns: a name, and the accepted name.")
+    return {name: _final(name, accepted, sheet.name) for name in accepted}
+
+
+def _final(name: str, accepted: Mapping[str, Taxon], source: str) -> Taxon:
+    seen, taxon = {name}, accepted[name]
+    while str(taxon) in accepted:
+        if str(taxon) in seen:
+            raise InputError(f"{source} goes round in a circle: {taxon} ends up as a synonym of itself.")
+        seen.add(str(taxon))
+        taxon = accepted[str(taxon)]
+    return taxon
+
+
+def apply_synonyms(reading: Reading, accepted: Mapping[str, Taxon]) -> None:
+    @cache
+    def renamed(taxon: Taxon) -> Taxon | None:
+        if target := accepted.get(str(taxon)):
+            return replace(target, lineage=taxon.lineage)
+        if (target := accepted.get(taxon.species)) and taxon.subspecies:
+            below = target.subspecies or taxon.subspecies.replace(taxon.species, target.species)
+            return replace(target, label=below, subspecies=below, lineage=taxon.lineage)
+        if target := accepted.get(taxon.compared_with):
+            return replace(parse_name(target.species.replace(" ", " cf. ", 1)), lineage=taxon.lineage)
+        return None
+
+    changes: dict[str, None] = {}
+    for place, record in enumerate(reading.records):
+        if taxon := renamed(record.taxon):
+            changes[f"{record.taxon} → {taxon}"] = None
+            meta = {**record.meta, "original name": record.taxon.label}
+            reading.records[place] = replace(record, taxon=taxon, meta=meta)
+    reading.notify("Synonyms were replaced" if changes else "No name is in the table of synonyms", changes or None)
