@@ -1,0 +1,142 @@
+"""Aligning two related sequences quickly: chain their exact matches, and work only on what lies between."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from barcodegui.align.banded import TO_AN_END, TO_BOTH_ENDS, align_band
+from barcodegui.align.reads import Reads
+from barcodegui.core.arrays import Codes, Ints
+from barcodegui.core.kernels import kernel
+
+WORD = 8
+MATCH, MISMATCH, OPENING, EXTENSION = 2, -3, 7, 1
+_BAND = 10
+_SLACK = 3  # bases given up at each end of an anchor, so that a gap can settle there
+_ANCHOR_COST = 12  # what a match of chance length is not trusted for
+_LOOK_BACK = 24
+# A short end that does not match is primer or a poor read. A long one is real difference, and must count.
+_SHORT_END, _CLIP = 50, 8
+
+SCORES = np.zeros((16, 16), np.int32)
+SCORES[np.ix_([1, 2, 4, 8], [1, 2, 4, 8])] = np.where(np.eye(4), MATCH, MISMATCH)
+
+
+class Strings(NamedTuple):
+    """Reads in the form that the kernels take."""
+
+    bases: Codes
+    starts: Ints
+    words: Ints
+
+    @classmethod
+    def of(cls, reads: Reads) -> "Strings":
+        return cls(reads.bases, reads.starts, reads.words(WORD))
+
+
+def new_table() -> Ints:
+    return np.zeros(4**WORD, np.int32)
+
+
+def align_to_each(query: Codes, targets: Reads) -> Ints:
+    """For each target, the place in it of each base of the query, or -1."""
+    ours, theirs = Strings.of(Reads(query, np.array([0, len(query)]))), Strings.of(targets)
+    table, where = new_table(), np.empty((len(targets), len(query)), np.int32)
+    enter_words(ours.words, table, 1)
+    for row, (start, stop) in enumerate(zip(theirs.starts[:-1], theirs.starts[1:], strict=True)):
+        align_pair(query, table, theirs.bases[start:stop], theirs.words[start:stop], SCORES, where[row])
+    return where
+
+
+@kernel
+def enter_words(words: Ints, table: Ints, entering: int) -> None:
+    """Note one more than where each word ends (-1 if it is repeated), or with `entering` 0 wipe that."""
+    for place in range(len(words)):
+        if words[place] >= 0:
+            table[words[place]] = entering * (place + 1 if table[words[place]] == 0 else -1)
+
+
+@kernel
+def _chain(query: Codes, table: Ints, target: Codes, words: Ints, runs: Ints) -> int:
+    """Fill `runs` with exact matches (query start, target start, length, score, previous); return the best last one."""
+    count, best, j = 0, -1, WORD - 1
+    while j < len(target):
+        i = table[words[j]] - 1 if words[j] >= 0 else -1
+        if i < 0:
+            j += 1
+            continue
+        back, ahead = WORD - 1, 1
+        while back < min(i, j) and query[i - back - 1] == target[j - back - 1]:
+            back += 1
+        while i + ahead < len(query) and j + ahead < len(target) and query[i + ahead] == target[j + ahead]:
+            ahead += 1
+        i, start, length = i - back, j - back, back + ahead
+        # Starting costs a little for each base passed over, or a chance match far off the diagonal would win.
+        score, previous = MATCH * length - _ANCHOR_COST - min(i, start) // 8, -1
+        for other in range(max(0, count - _LOOK_BACK), count):
+            ours, theirs = i - runs[other, 0] - runs[other, 2], start - runs[other, 1] - runs[other, 2]
+            gain = MATCH * (length + min(0, ours, theirs))
+            if ours != theirs:
+                gain -= _ANCHOR_COST + abs(ours - theirs) // 2
+            if length + min(ours, theirs) > 2 * _SLACK and runs[other, 3] + gain > score:
+                score, previous = runs[other, 3] + gain, other
+        runs[count, 0], runs[count, 1], runs[count, 2], runs[count, 3], runs[count, 4] = (
+            i,
+            start,
+            length,
+            score,
+            previous,
+        )
+        if best < 0 or score > runs[best, 3]:
+            best = count
+        count += 1
+        j += ahead + (WORD - 1 if length > 16 else 0)
+    return best
+
+
+@kernel
+def align_pair(query: Codes, table: Ints, target: Codes, words: Ints, scores: Ints, where: Ints) -> None:
+    """Set `where` to each query base's place in the target, or -1. `table` holds the query's words."""
+    runs, wide = np.empty((len(target) + 1, 5), np.int64), np.empty(len(target), np.int32)
+    for j in range(len(target)):
+        wide[j] = target[j]
+    for i in range(len(query)):
+        where[i] = -1
+    run = _chain(query, table, target, words, runs)
+    if run < 0:
+        return
+    # Work back from the last anchor. Each turn aligns what lies between one anchor and the next, or an end.
+    i_stop, j_stop, is_last = len(query), len(target), True
+    while True:
+        if run >= 0:
+            length = min(runs[run, 2], i_stop - runs[run, 0], j_stop - runs[run, 1]) - _SLACK
+            if length <= _SLACK and not is_last:
+                run = runs[run, 4]
+                continue
+            i, j = runs[run, 0] + length, runs[run, 1] + length
+        else:
+            i, j = max(0, i_stop - j_stop - 2 * _BAND), max(0, j_stop - i_stop - 2 * _BAND)
+        n, m = i_stop - i, j_stop - j
+        loose = _CLIP if min(n, m) <= _SHORT_END else TO_AN_END
+        start_cost, end_cost = loose if run < 0 else TO_BOTH_ENDS, loose if is_last else TO_BOTH_ENDS
+        low, high = min(0, m - n) - _BAND, max(0, m - n) + _BAND
+        if is_last or run < 0:
+            low = (0 if is_last else m - n) - 2 * _BAND
+            high = low + 4 * _BAND
+        unlike = 0
+        for step in range(n if n == m else 0):
+            unlike += query[i + step] != target[j + step]
+        if n == m and unlike <= 3 and run >= 0 and not is_last:  # two gaps would cost more
+            for step in range(n):
+                where[i + step] = j + step
+        else:
+            align_band(
+                query[i:i_stop], wide[j:j_stop], scores, low, high, OPENING, EXTENSION, start_cost, end_cost, j,
+                where[i:i_stop],
+            )  # fmt: skip
+        if run < 0:
+            return
+        i_stop, j_stop, is_last = runs[run, 0] + _SLACK, runs[run, 1] + _SLACK, False
+        for step in range(i - i_stop):
+            where[i_stop + step] = j_stop + step
+        run = runs[run, 4]

@@ -1,0 +1,99 @@
+"""A first alignment of some raw sequences, on which all the others can then be placed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from barcodegui.align.gapped import Path, find_path
+from barcodegui.align.profile import Profile, base_counts
+from barcodegui.align.reads import Reads, bare, spread
+from barcodegui.align.sliding import slide
+from barcodegui.align.stacking import stack
+from barcodegui.core.arrays import Codes, Ints
+from barcodegui.core.job import Job
+
+_TRIAL_ROWS, _DRAFT_ROWS = 40, 300
+_ROUNDS = 6
+_IRREGULAR_SHARE = 0.2
+_LONG_LOOSE_END = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Draft:
+    codes: Codes
+    share: float  # of the sequences tried, those that belong to it
+    length_variable: bool
+
+
+def draft_alignment(sequences: Sequence[str], job: Job) -> Draft:
+    """Align a spread of the commonest marker's sequences, starting from the most typical one."""
+    trial = _usual_reads(sequences, _TRIAL_ROWS)
+    codes = trial[_most_typical(trial)][None]
+    for _ in range(2):
+        codes, paths, width = _realign(trial, codes, job)
+    irregular = sum((path.indels() % 3).any() or max(path.loose_ends(width)) > _LONG_LOOSE_END for path in paths)
+    if irregular > max(1, _IRREGULAR_SHARE * len(paths)):
+        return Draft(codes, len(paths) / len(trial), True)
+    reads = _usual_reads(sequences, _DRAFT_ROWS)
+    for _ in range(_ROUNDS):
+        before = codes.shape
+        codes, paths, _ = _realign(reads, codes, job)
+        if codes.shape == before:
+            break
+    return Draft(codes, len(paths) / len(reads), False)
+
+
+def _usual_reads(sequences: Sequence[str], most: int) -> Reads:
+    """A spread of the sequences, without whole genomes among barcodes."""
+    chosen = [bare(sequence) for sequence in spread(sequences, most)]
+    usual = sorted(map(len, chosen))[(len(chosen) - 1) // 2]
+    return Reads.of([sequence for sequence in chosen if len(sequence) <= max(4 * usual, 2000)])
+
+
+def _most_typical(reads: Reads) -> int:
+    """The read whose words the others hold most often."""
+    words = [np.unique(part[part >= 0]) for part in np.split(reads.words(12), reads.starts[1:-1])]
+    distinct, holders = np.unique(np.concatenate(words), return_counts=True)
+    return int(np.argmax([(holders[np.searchsorted(distinct, own)] - 0.99).sum() for own in words]))
+
+
+def _realign(reads: Reads, codes: Codes, job: Job) -> tuple[Codes, list[Path], int]:
+    """Align the reads to the profile of `codes`, and lengthen it where their overhangs agree."""
+    profile = Profile(codes)
+    width = len(profile.columns)
+    slides = slide(reads, profile)
+    paths = []
+    for read, (score, diagonal) in enumerate(zip(slides.score.tolist(), slides.diagonal.tolist(), strict=True)):
+        job.check()
+        if path := find_path(reads[read], profile, score, diagonal, False):
+            paths.append(path)
+    if not paths:
+        return codes, paths, width
+    margin = max(len(path.read) for path in paths)
+    places = [_with_overhangs(path, width, margin) for path in paths]
+    stacked = stack([path.read for path in paths], places, width + 2 * margin)
+    start = margin - _agreed(stacked[:, :margin][:, ::-1])
+    stop = stacked.shape[1] - margin + _agreed(stacked[:, -margin:])
+    stacked = stacked[:, start:stop]
+    return np.ascontiguousarray(stacked[:, stacked.any(axis=0)]), paths, width
+
+
+def _with_overhangs(path: Path, width: int, margin: int) -> Ints:
+    """The path's places, moved by `margin`, with the ends that pass the profile's laid straight on."""
+    where = np.where(path.where >= 0, path.where + margin, -1)
+    first, last = path.placed[[0, -1]]
+    if path.where[first] < min(first, 20):
+        where[:first] = where[first] - np.arange(first, 0, -1)
+    if width - path.where[last] < min(len(where) - last, 20):
+        where[last:] = where[last] + np.arange(len(where) - last)
+    return where
+
+
+def _agreed(overhangs: Codes) -> int:
+    """How many columns of overhang enough rows share; unrelated flanks agree at a quarter of their sites."""
+    counts = base_counts(overhangs)
+    depth = counts.sum(axis=0)
+    agreement = (counts * (counts - 1)).sum(axis=0) / np.maximum(1, depth * (depth - 1))
+    gain = np.where(depth >= max(2, len(overhangs) // 50), agreement - 0.5, -0.5)
+    return int(np.concatenate([[0], np.cumsum(gain)]).argmax())

@@ -1,0 +1,165 @@
+"""Turning one pile of sequences into a locus for each marker that it holds."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from barcodegui.align.draft import Draft, draft_alignment
+from barcodegui.align.placing import Placer
+from barcodegui.align.profile import BIT, Profile
+from barcodegui.align.reads import bare, count_known, least_bases, spread
+from barcodegui.align.register import column_limit, rows_in_register
+from barcodegui.align.strands import grow_vocabulary
+from barcodegui.core.alphabet import encode_rows, reverse_complement
+from barcodegui.core.arrays import Bools, Codes, Ints
+from barcodegui.core.errors import LimitError
+from barcodegui.core.job import Job
+
+MAX_CELLS = 4_000_000_000
+MAX_MARKERS = 8
+_LEAST_SHARE = 0.2  # if the commonest marker has less, the pile is one very diverse locus
+_LEAST_ROWS = 3
+_MENDING_GAIN = 20 * BIT
+_BATCH = 8192
+
+TURNED = "Reversed records were turned round"
+MOVED = "Records that were out of line with the alignment were realigned"
+CUT = "Records that run far beyond the others were trimmed to the shared region"
+SHORTENED = "Inserted bases that hardly any other record has were left out of the alignment"
+
+
+@dataclass(frozen=True, eq=False)
+class Marker:
+    members: Ints  # the place in the pile of each row
+    codes: Codes
+    aligned: bool = True
+    as_given: bool = False
+    repairs: dict[str, Ints] = field(default_factory=dict)  # places in the pile, by what was done
+
+    def among(self, places: Ints) -> "Marker":
+        repairs = {text: places[rows] for text, rows in self.repairs.items()}
+        return replace(self, members=places[self.members], repairs=repairs)
+
+
+def split_markers(sequences: Sequence[str], job: Job) -> tuple[list[Marker], Ints, Ints]:
+    """The markers, largest first; then the sequences that are too short, and those that belong to none."""
+    least = least_bases(float(np.median([count_known(sequence) for sequence in spread(sequences, 200)])))
+    usable = np.array([_has_bases(sequence, least) for sequence in sequences], np.bool_)
+    waiting = np.flatnonzero(usable)
+    markers: list[Marker] = []
+    while len(waiting) >= (_LEAST_ROWS if markers else 1) and len(markers) < MAX_MARKERS:
+        pile = [sequences[place] for place in waiting.tolist()]
+        marker = _commonest_marker(pile, job.part(0.9, 0.9) if markers else job.part(0, 0.9))
+        if markers and len(marker.members) < _LEAST_ROWS:
+            break
+        markers.append(marker.among(waiting))
+        waiting = np.delete(waiting, marker.members)
+    if 3 * len(waiting) > usable.sum() or (markers and len(markers[0].members) < _LEAST_SHARE * usable.sum() / 2):
+        places = np.flatnonzero(usable)
+        markers, waiting = [_unsorted([sequences[place] for place in places.tolist()], job).among(places)], places[:0]
+    return sorted(markers, key=lambda marker: -len(marker.members)), np.flatnonzero(~usable), waiting
+
+
+def _has_bases(sequence: str, least: int) -> bool:
+    return sequence.count("A") + sequence.count("T") >= least or count_known(sequence) >= least
+
+
+def _commonest_marker(sequences: Sequence[str], job: Job) -> Marker:
+    lined_up = rows_in_register(sequences)
+    if lined_up is not None:
+        return _keep_columns(sequences, lined_up, job)
+    draft = draft_alignment(sequences, job)
+    marker = _orient(sequences, draft, job) if draft.length_variable else _align(sequences, draft, job)
+    if 0 < len(marker.members) < len(sequences):  # other markers may have hidden that this one is aligned
+        own = [sequences[place] for place in marker.members.tolist()]
+        if (lined_up := rows_in_register(own)) is not None:
+            return _keep_columns(own, lined_up, job.part(1, 1)).among(marker.members)
+    return marker
+
+
+def _keep_columns(sequences: Sequence[str], lined_up: Codes, job: Job) -> Marker:
+    """Use an alignment as it is, but for rows that plainly fit better somewhere else."""
+    lengths = np.fromiter(map(len, sequences), np.int64, len(sequences))
+    width = int(lengths[lengths <= column_limit(sequences)].max())
+    _check_size(len(sequences), width)
+    codes = np.zeros((len(sequences), width), np.uint8)
+    profile = Profile(np.pad(lined_up, ((0, 0), (0, width - lined_up.shape[1]))))
+    needed = profile.significant(1)
+
+    def read_batch(start: int, stop: int) -> Bools:
+        batch = encode_rows([sequence[:width] for sequence in sequences[start:stop]])
+        codes[start:stop, : batch.shape[1]] = batch
+        fit = profile.fit(codes[start:stop])
+        return (fit.fall > _MENDING_GAIN) | ((fit.score < needed) & (fit.judged >= profile.least))
+
+    doubted = np.concatenate(job.part(0, 0.7).map_ranges(read_batch, len(sequences), _BATCH)) | (lengths > width)
+    kept, rows = np.ones(len(sequences), np.bool_), np.flatnonzero(doubted)
+    if doubted.all() or not doubted.any():
+        return Marker(np.flatnonzero(kept), codes, as_given=True)
+    placer = Placer(codes, np.flatnonzero(~doubted))
+    given = placer.profile.fit(codes[rows]).score
+    placed = placer.place([sequences[row] for row in rows.tolist()], job.part(0.7, 1))
+    # Where all rows are equally long someone has aligned them, and only a gross misfit overrules that.
+    gain = np.maximum(_MENDING_GAIN, 0.15 * placed.score * (lengths[rows] == np.median(lengths)))
+    mended = (placed.score > given + gain) | ((lengths[rows] > width) & (placed.score > 0))
+    codes[rows[mended]] = placed.codes[mended]
+    kept[rows] = mended | (placed.score > 0) | (given >= placer.profile.significant(width))
+    cut = mended & (lengths[rows] > width)
+    repairs = {TURNED: rows[mended & placed.reverse], MOVED: rows[mended & ~placed.reverse & ~cut], CUT: rows[cut]}
+    return Marker(np.flatnonzero(kept), _compact(codes, kept), as_given=True, repairs=repairs)
+
+
+def _align(sequences: Sequence[str], draft: Draft, job: Job) -> Marker:
+    _check_size(len(sequences), draft.codes.shape[1])
+    placed = Placer(draft.codes).place(sequences, job)
+    kept = placed.score > 0
+    codes, reverse = _as_most_were_given(_compact(placed.codes, kept), placed.reverse, kept)
+    repairs = {TURNED: reverse, CUT: placed.trimmed > 100, SHORTENED: placed.dropped > 0}
+    return Marker(np.flatnonzero(kept), codes, repairs={text: np.flatnonzero(rows) for text, rows in repairs.items()})
+
+
+def _as_most_were_given(codes: Codes, reverse: Bools, kept: Bools) -> tuple[Codes, Bools]:
+    if 2 * reverse.sum() > kept.sum():
+        return np.ascontiguousarray(reverse_complement(codes)), kept & ~reverse
+    return codes, reverse
+
+
+def _orient(sequences: Sequence[str], draft: Draft, job: Job) -> Marker:
+    oriented, matched, reverse = grow_vocabulary(draft.codes, sequences, job).orient(sequences, job)
+    if 2 * reverse.sum() > np.count_nonzero(matched):
+        turned_seed = reverse_complement(draft.codes)
+        oriented, matched, reverse = grow_vocabulary(turned_seed, sequences, job).orient(sequences, job)
+    members = np.flatnonzero(matched)
+    cut = [place for place in members.tolist() if len(oriented[place]) < len(bare(sequences[place]))]
+    repairs = {TURNED: np.flatnonzero(reverse), CUT: np.array(cut, np.int64)}
+    return Marker(members, _padded([oriented[place] for place in members.tolist()]), aligned=False, repairs=repairs)
+
+
+def _unsorted(sequences: Sequence[str], job: Job) -> Marker:
+    """Sequences with too little in common to tell markers apart. Comparing them in pairs assumes nothing."""
+    job.check()
+    return Marker(np.arange(len(sequences)), _padded([bare(sequence) for sequence in sequences]), aligned=False)
+
+
+def _padded(sequences: Sequence[str]) -> Codes:
+    _check_size(len(sequences), max(map(len, sequences), default=0))
+    return encode_rows(sequences)
+
+
+def _compact(codes: Codes, kept: Bools) -> Codes:
+    """`codes[kept]` in place, since a second copy of a million rows would not fit."""
+    rows = np.flatnonzero(kept)
+    if len(rows) < len(codes):
+        for start in range(0, len(rows), _BATCH):
+            batch = rows[start : start + _BATCH]
+            codes[start : start + len(batch)] = codes[batch]
+    return codes[: len(rows)] if 2 * len(rows) > len(codes) else codes[: len(rows)].copy()
+
+
+def _check_size(rows: int, width: int) -> None:
+    if rows * width > MAX_CELLS:
+        raise LimitError(
+            f"{rows:,} sequences of up to {width:,} sites would take {rows * width / 1e9:.1f} GB, and the limit is "
+            f"{MAX_CELLS / 1e9:.0f} GB. Cut them to the barcode region, or use the records of one order at a time."
+        )

@@ -1,0 +1,217 @@
+"""Searching a locus that cannot be aligned as a whole: candidates by shared words, distances from pairs."""
+
+import math
+
+import numpy as np
+
+from barcodegui.align.anchored import SCORES, Strings, align_pair, enter_words, new_table
+from barcodegui.align.reads import Reads
+from barcodegui.core.alignment import haplotypes
+from barcodegui.core.alphabet import LETTERS
+from barcodegui.core.arrays import Codes, Floats, Ints, group_members
+from barcodegui.core.distance import DEFAULT_METRIC, Metric, corrected_distance
+from barcodegui.core.errors import LimitError
+from barcodegui.core.job import Job
+from barcodegui.core.kernels import kernel
+from barcodegui.core.search import GROUP, Hits, offer
+
+MAX_MATRIX_HAPLOTYPES = 10_000
+_KEY = 11  # bases in a word of the index
+_LEVELS = 2048  # of the share of words in common, by which candidates are sorted
+_PATIENCE = 8  # candidates in a row that change nothing before a search ends
+_TRIES, _TRIES_OF_NEAREST = 3, 16  # fruitless candidates of one group
+
+
+def _site_kinds(diploid: bool) -> Ints:
+    """For two codes: the alleles compared, and the transversions, transitions and C-T transitions among them."""
+    kinds = np.zeros((16, 16, 4), np.int64)
+    options = [[base for base in range(4) if code >> base & 1] for code in range(len(LETTERS))]
+    readable = [code for code, bases in enumerate(options) if 0 < len(bases) <= 1 + diploid]
+    for ours in readable:
+        for theirs in readable:
+            for allele in (0, -1) if diploid else (0,):
+                a, b = options[ours][allele], options[theirs][allele]
+                kinds[ours, theirs] += (1, (a ^ b) & 1, a ^ b == 2, a ^ b == 2 and a & 1)
+    return kinds
+
+
+def _keys(reads: Reads) -> tuple[Ints, Ints]:
+    """A fixed half of all possible words: each read's distinct ones, and the read of each."""
+    words = reads.words(_KEY)
+    places = np.flatnonzero((words >= 0) & (words.view(np.uint32) * np.uint32(0x9E3779B1) < 1 << 31))
+    owners = np.repeat(np.arange(len(reads)), np.diff(np.searchsorted(places, reads.starts)))
+    pairs = np.sort(owners << 2 * _KEY | words[places])
+    pairs = pairs[np.diff(pairs, prepend=-1) > 0]
+    return pairs & 4**_KEY - 1, pairs >> 2 * _KEY
+
+
+class UnalignedIndex:
+    """Rows are oriented and hold no inner gaps. The search is a heuristic, as vsearch's and BLAST's are."""
+
+    def __init__(self, codes: Codes, owners: Ints, diploid: bool = False) -> None:
+        distinct, self.haplotype = haplotypes(codes)
+        self._members, self._starts = group_members(self.haplotype, len(distinct))
+        reads = Reads.of_rows(codes[distinct])
+        self._strings = Strings.of(reads)
+        self._owners = owners.astype(np.int64)
+        self._kinds = _site_kinds(diploid)
+        keys, holders = _keys(reads)
+        self._key_counts = np.bincount(holders, minlength=len(reads))
+        postings = np.sort(keys << 32 | holders)
+        self._keys, self._holders = postings >> 32, postings.astype(np.uint32)
+        counts = np.bincount(reads.bases, minlength=16)[[1, 2, 4, 8]]
+        self._frequencies = counts / max(1, counts.sum())
+
+    def search(
+        self, queries: Codes, groups: Ints, keep: int, metric: Metric, job: Job, skip: Ints | None = None
+    ) -> Hits:
+        hits = Hits.empty(len(queries), keep)
+        skipped = np.full(len(queries), -1, np.int64) if skip is None else skip.astype(np.int64)
+        groups = np.require(groups, np.int64, ["C", "W"])
+        group_count = int(groups.max(initial=0)) + 1
+
+        def search_batch(start: int, stop: int) -> None:
+            reads = Reads.of_rows(queries[start:stop])
+            ours, table = Strings.of(reads), new_table()
+            keys, askers = _keys(reads)
+            firsts, lasts = np.searchsorted(self._keys, keys), np.searchsorted(self._keys, keys + 1)
+            bounds = np.searchsorted(askers, np.arange(len(reads) + 1))
+            order = np.empty(len(self._key_counts), np.int64)
+            for query, row in enumerate(range(start, stop)):
+                job.check()
+                own = slice(bounds[query], bounds[query + 1])
+                ranked = _rank(firsts[own], lasts[own], self._holders, self._key_counts, order)
+                _try_candidates(
+                    ours, query, table, self._strings, order[:ranked], self._members, self._starts, groups,
+                    self._owners, skipped[row], self._kinds, SCORES, metric.model_index, metric.min_overlap,
+                    self._frequencies, np.zeros(group_count, np.int32), hits.distance[row], hits.facts[row],
+                )  # fmt: skip
+
+        job.map_ranges(search_batch, len(queries), 64)
+        return hits
+
+    def distance_matrix(self, metric: Metric = DEFAULT_METRIC, job: Job | None = None) -> Floats:
+        """All distances among the rows; NaN where a pair overlaps too little."""
+        count = len(self._key_counts)
+        if count > MAX_MATRIX_HAPLOTYPES or len(self.haplotype) > 2 * MAX_MATRIX_HAPLOTYPES:
+            raise LimitError(
+                f"Aligning every pair of {len(self.haplotype):,} sequences would take too long; the limit is "
+                f"{MAX_MATRIX_HAPLOTYPES:,} distinct ones. Work on one family or genus at a time."
+            )
+        matrix = np.empty((count, count))
+
+        def fill(row: int) -> None:
+            _fill_row(
+                self._strings, row, new_table(), self._kinds, SCORES, metric.model_index, metric.min_overlap,
+                self._frequencies, matrix,
+            )  # fmt: skip
+
+        (job or Job()).map(fill, range(count))
+        return matrix[np.ix_(self.haplotype, self.haplotype)]
+
+
+@kernel
+def _rank(firsts: Ints, lasts: Ints, holders: Ints, key_counts: Ints, order: Ints) -> int:
+    """Put the haplotypes that share words with a query into `order`, likeliest first, and count them."""
+    levels, ends = np.zeros(len(key_counts), np.int32), np.zeros(_LEVELS + 2, np.int64)
+    for key in range(len(firsts)):
+        for posting in range(firsts[key], lasts[key]):
+            levels[holders[np.uint64(posting)]] += 1
+    for haplotype in range(len(levels)):
+        if levels[haplotype]:
+            # Mostly the share of the shorter one's words, so that a short reference is not passed over.
+            words = 0.9 * min(len(firsts), key_counts[haplotype]) + 0.1 * len(firsts)
+            levels[haplotype] = 1 + int((_LEVELS - 1) * levels[haplotype] / words)
+            ends[levels[haplotype] - 1] += 1
+    for level in range(_LEVELS - 1, -1, -1):
+        ends[level] += ends[level + 1]
+    ranked = ends[0]
+    for haplotype in range(len(levels)):
+        if levels[haplotype]:
+            order[ends[levels[haplotype]]] = haplotype
+            ends[levels[haplotype]] += 1
+    return int(ranked)
+
+
+@kernel
+def _compare(
+    query: Codes, table: Ints, theirs: Strings, other: int, kinds: Ints, scores: Ints, model: int, least: int,
+    frequencies: Floats,
+) -> tuple[float, int, int]:  # fmt: skip
+    """Distance (NaN for too little overlap), sites compared and differences. A gap is one site and one difference."""
+    start, stop = theirs.starts[other], theirs.starts[other + 1]
+    target, where = theirs.bases[start:stop], np.empty(len(query), np.int32)
+    align_pair(query, table, target, theirs.words[start:stop], scores, where)
+    shared = transversions = transitions = ct = spanned = 0
+    copies, diagonal = kinds[1, 1, 0], 0
+    for i in range(len(query)):
+        if where[i] >= 0:
+            if spanned and where[i] - i != diagonal:
+                shared, transversions = shared + copies, transversions + copies
+            a, b = query[i], target[np.uint64(where[i])]
+            shared, transversions = shared + kinds[a, b, 0], transversions + kinds[a, b, 1]
+            transitions, ct = transitions + kinds[a, b, 2], ct + kinds[a, b, 3]
+            spanned, diagonal = spanned + 1, where[i] - i
+    sites, shorter = shared // copies, min(len(query), len(target))
+    # Two sequences that meet only in a conserved flank would seem identical.
+    if sites == 0 or 2 * spanned < shorter or (sites < least and 2 * sites < shorter):
+        return math.nan, 0, 0
+    distance = corrected_distance(model, shared, transversions, transitions, ct, frequencies)
+    return distance, sites, -(-(transversions + transitions) // copies)
+
+
+@kernel
+def _try_candidates(
+    ours: Strings, read: int, table: Ints, theirs: Strings, order: Ints, members: Ints, starts: Ints, groups: Ints,
+    owners: Ints, skip: int, kinds: Ints, scores: Ints, model: int, least: int, frequencies: Floats,
+    failures: Ints, distances: Floats, facts: Ints,
+) -> None:  # fmt: skip
+    query, words = (
+        ours.bases[ours.starts[read] : ours.starts[read + 1]],
+        ours.words[ours.starts[read] : ours.starts[read + 1]],
+    )
+    enter_words(words, table, np.int64(1))
+    idle = 0
+    for haplotype in order:
+        wanted = False
+        for member in range(starts[haplotype], starts[haplotype + 1]):
+            group = groups[members[member]]
+            if group >= 0 and owners[members[member]] != skip:
+                close = group == facts[0, GROUP] or (len(facts) > 1 and group == facts[1, GROUP])
+                wanted |= failures[group] < (_TRIES_OF_NEAREST if close else _TRIES)
+        if not wanted:
+            continue
+        distance, sites, differences = _compare(
+            query, table, theirs, haplotype, kinds, scores, model, least, frequencies
+        )
+        listed = False
+        for member in range(starts[haplotype], starts[haplotype + 1]):
+            row = members[member]
+            if groups[row] >= 0 and owners[row] != skip:
+                held, bar = False, distances[len(distances) - 1]
+                for place in range(len(distances)):
+                    if facts[place, GROUP] == groups[row]:
+                        held, bar = True, distances[place]
+                listed |= held or distance <= bar
+                if distance <= bar:
+                    offer(distances, facts, distance, groups[row], row, sites, differences)
+                failures[groups[row]] = 0 if distance <= bar else failures[groups[row]] + 1
+        idle = 0 if listed else idle + 1
+        if idle >= _PATIENCE + len(distances) // 2 and (facts[len(facts) - 1, GROUP] >= 0 or idle > 100):
+            break
+    enter_words(words, table, np.int64(0))
+
+
+@kernel
+def _fill_row(
+    strings: Strings, row: int, table: Ints, kinds: Ints, scores: Ints, model: int, least: int, frequencies: Floats,
+    matrix: Floats,
+) -> None:  # fmt: skip
+    start, stop = strings.starts[row], strings.starts[row + 1]
+    enter_words(strings.words[start:stop], table, np.int64(1))
+    matrix[row, row] = 0
+    for other in range(row):
+        distance = _compare(strings.bases[start:stop], table, strings, other, kinds, scores, model, least, frequencies)[
+            0
+        ]
+        matrix[row, other] = matrix[other, row] = distance

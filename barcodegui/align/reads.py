@@ -1,0 +1,83 @@
+"""Sequences without their gaps, end to end in one array, and the words that they hold."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+
+from barcodegui.core.alphabet import BASE_INDEX, MISSING, encode
+from barcodegui.core.arrays import Codes, Ints
+from barcodegui.core.kernels import kernel
+
+T = TypeVar("T")
+
+LEAST_BASES = 50
+_COMPLEMENT = str.maketrans("ACMGRSVTWYHKDBN", "TGKCYSBAWRDMHVN")
+
+
+@dataclass(frozen=True, eq=False)
+class Reads:
+    bases: Codes
+    starts: Ints  # read r is `bases[starts[r]:starts[r + 1]]`
+
+    @classmethod
+    def of(cls, sequences: Sequence[str]) -> "Reads":
+        return cls(encode("".join(sequences)).copy(), np.cumsum([0, *map(len, sequences)], dtype=np.int64))
+
+    @classmethod
+    def of_rows(cls, codes: Codes) -> "Reads":
+        present = codes > 0
+        return cls(codes[present], np.concatenate([[0], np.cumsum(present.sum(axis=1))]).astype(np.int64))
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    def __getitem__(self, read: int) -> Codes:
+        return self.bases[self.starts[read] : self.starts[read + 1]]
+
+    def words(self, size: int) -> Ints:
+        """The word that ends at each base, at two bits a base; -1 where there is none."""
+        words = np.empty(len(self.bases), np.int32)
+        _spell(self.bases, self.starts, BASE_INDEX, size, words)
+        return words
+
+
+@kernel
+def _spell(bases: Codes, starts: Ints, index: Codes, size: int, words: Ints) -> None:
+    mask = (1 << 2 * size) - 1
+    for read in range(len(starts) - 1):
+        word = run = 0
+        for place in range(starts[read], starts[read + 1]):
+            base = index[bases[np.uint64(place)]]
+            word = (word << 2 | base & 3) & mask
+            run = 0 if base == MISSING else run + 1
+            words[np.uint64(place)] = word if run >= size else -1
+
+
+def bare(sequence: str) -> str:
+    """Without gaps, and without the Ns that pad its ends."""
+    return sequence.replace("-", "").strip("N")
+
+
+def turned(sequence: str) -> str:
+    return sequence.translate(_COMPLEMENT)[::-1]
+
+
+def count_known(sequence: str) -> int:
+    return sum(map(sequence.count, "ACGT"))
+
+
+def least_bases(usual_length: float) -> int:
+    """The fewest known bases that are of use, which is lower only where the whole locus is tiny."""
+    return int(max(1, min(LEAST_BASES, usual_length // 2)))
+
+
+def spaced(total: int, most: int) -> Ints:
+    """Up to `most` evenly spaced places among `total`."""
+    count = min(total, most)
+    return (2 * np.arange(count) + 1) * total // (2 * max(1, count))
+
+
+def spread(items: Sequence[T], most: int) -> list[T]:
+    return [items[place] for place in spaced(len(items), most).tolist()]

@@ -1,0 +1,97 @@
+"""Placing reads on a profile without gaps, which is all that most reads of a coding locus need."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from barcodegui.align.profile import BIT, CLIP, SEED, Profile
+from barcodegui.align.reads import Reads
+from barcodegui.core.arrays import Codes, Ints
+from barcodegui.core.kernels import kernel
+
+SMOOTH = 16 * BIT  # a stretch that loses more than this may hide two gaps that cancel
+_NO_ROOM_FOR_A_GAP = 5  # so few bases could not repay one
+
+
+@dataclass(frozen=True, eq=False)
+class Slides:
+    """Base i of a read lies at place `i + diagonal` among the profile's usual columns."""
+
+    diagonal: Ints
+    first: Ints  # the range of bases that fit
+    last: Ints
+    score: Ints
+    settled: Ints  # 1 if no gap could do better
+
+
+def slide(reads: Reads, profile: Profile) -> Slides:
+    facts = np.zeros((5, len(reads)), np.int64)
+    votes = np.zeros(int(np.diff(reads.starts).max(initial=0)) + len(profile.columns) + 1, np.int32)
+    _vote(reads.words(SEED), reads.starts, profile.seeds, votes, len(profile.columns), facts[0])
+    _score(reads.bases, reads.starts, profile.usual_scores, facts)
+    return Slides(*facts)
+
+
+def best_diagonal(read: Codes, profile: Profile) -> tuple[int, int]:
+    """The score and diagonal of the best stretch without gaps, for a read too distant to share words."""
+    running, best = np.zeros((2, len(read) + len(profile.columns)), np.int32)
+    _scan(read, profile.usual_scores, running, best)
+    return int(best.max()), int(best.argmax()) - len(read)
+
+
+@kernel
+def _vote(words: Ints, starts: Ints, seeds: Ints, votes: Ints, width: int, diagonals: Ints) -> None:
+    for read in range(len(diagonals)):
+        length, most = starts[read + 1] - starts[read], 0
+        for slot in range(length + width):
+            votes[slot] = 0
+        for base in range(SEED - 1, length, 2):
+            word = words[starts[read] + base]
+            if word >= 0 and seeds[word]:
+                diagonal = seeds[word] - 1 - base
+                votes[diagonal + length] += 1
+                if votes[diagonal + length] > most:
+                    most, diagonals[read] = votes[diagonal + length], diagonal
+                    if most > 24:
+                        break
+
+
+@kernel
+def _score(bases: Codes, starts: Ints, scores: Ints, facts: Ints) -> None:
+    for read in range(len(starts) - 1):
+        start, diagonal = starts[read], facts[0, read]
+        low, high = max(0, -diagonal), min(starts[read + 1] - start, scores.shape[1] - diagonal)
+        running = best = falling = worst = 0
+        opened = first = last = low
+        for base in range(low, high):
+            score = scores[bases[np.uint64(start + base)], np.uint64(base + diagonal)]
+            running, falling = running + score, max(0, falling - score)
+            worst = max(worst, falling)
+            if running < -CLIP:
+                running, opened = -CLIP, base + 1
+            closed = running - (CLIP if base + 1 < high else 0)
+            if closed >= best:
+                best, first, last = closed, opened, base + 1
+        facts[1, read], facts[2, read], facts[3, read] = first, last, best
+        facts[4, read] = worst < SMOOTH and max(first - low, high - last) <= _NO_ROOM_FOR_A_GAP
+
+
+@kernel
+def _scan(read: Codes, scores: Ints, running: Ints, best: Ints) -> None:
+    for base in range(len(read)):
+        row, ours, tops = scores[read[base]], running[len(read) - base :], best[len(read) - base :]
+        for column in range(len(row)):
+            score = max(np.int32(0), np.int32(ours[column] + row[column]))
+            ours[column], tops[column] = score, max(tops[column], score)
+
+
+@kernel
+def lay(
+    bases: Codes, starts: Ints, diagonals: Ints, firsts: Ints, lasts: Ints, columns: Ints, rows: Ints, codes: Codes
+) -> None:
+    """Write each read into its row of `codes`; a row of -1 passes it over."""
+    for read in range(len(rows)):
+        if rows[read] >= 0:
+            row, start, diagonal = codes[rows[read]], starts[read], diagonals[read]
+            for base in range(firsts[read], lasts[read]):
+                row[np.uint64(columns[np.uint64(base + diagonal)])] = bases[np.uint64(start + base)]
