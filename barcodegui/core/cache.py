@@ -1,6 +1,7 @@
 """What was learnt about a library, kept on disk by content. Safe to delete at any time."""
 
 import hashlib
+import itertools
 import zipfile
 from collections.abc import Mapping
 from contextlib import suppress
@@ -17,6 +18,7 @@ from barcodegui.core.folders import user_folder
 from barcodegui.core.version import VERSION
 
 MAX_BYTES = 3_000_000_000
+_stores = itertools.count()
 Arrays = Mapping[str, NDArray[Any]]
 
 
@@ -41,6 +43,8 @@ def store(name: str, arrays: Arrays) -> None:
         folder = user_folder("cache")
         with replacing(folder / f"{name}.npz", durable=False) as scratch:
             np.savez(scratch, allow_pickle=False, **arrays)
+        if next(_stores) % 200 and (folder / f"{name}.npz").stat().st_size < 1_000_000:
+            return  # listing the folder would cost more than writing a small entry
         total = 0
         for _, size, path in sorted((s.st_mtime, s.st_size, p) for p in folder.glob("*.npz") for s in [p.stat()])[::-1]:
             total += size
