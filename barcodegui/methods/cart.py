@@ -80,7 +80,7 @@ class Key:
     def __init__(self, examples: Examples, strands: Strands, counts: Ints, job: Job) -> None:
         sites = _steadiest_first(strands, counts)
         self._tree = grow(strands, counts[None], sites, len(sites), 0, job)
-        self._nodes = self._tree.nodes[0]
+        self._examples, self._nodes = examples, self._tree.nodes[0]
         self._numbers = (examples.sites + 1).tolist()
 
     def vote(self, readings: Readings, query: int, codes: Codes, job: Job) -> Vote:
@@ -88,7 +88,7 @@ class Key:
         scores: dict[int, float] = defaultdict(float)
         paths: dict[int, tuple[float, list[str]]] = {}
         for reading in readings.of(query):
-            for share, strands, path in self._leaves(readings.bases[reading]):
+            for share, strands, path in self._leaves(readings.bases[reading], readings.guides[reading]):
                 weights = self._tree.weights[0, strands].tolist()
                 total = sum(weights)
                 for species, weight in zip(self._tree.strands.labels[strands].tolist(), weights, strict=True):
@@ -100,7 +100,7 @@ class Key:
         steps = "; ".join(paths[vote.pick][1]) or "no site tells the library's species apart"
         return replace(vote, note=f"Key: {steps}.")
 
-    def _leaves(self, query: Codes) -> list[tuple[float, Ints, list[str]]]:
+    def _leaves(self, query: Codes, guide: int) -> list[tuple[float, Ints, list[str]]]:
         """Each leaf that the query reaches: the share that gets there, the leaf's strands and the steps taken."""
         bases = query.tolist()
         leaves = []
@@ -113,11 +113,14 @@ class Key:
                 continue
             base = bases[site]
             step = f"site {self._numbers[site]} is {_SPELT[base]}"
+            if not self._examples.observed[guide, site]:
+                base = int(self._examples.bases[guide, site])
+                step = f"site {self._numbers[site]} is missing from the nearest reference, whose branch is taken"
             if base & (left_bases | right_bases):
                 left = 0.5 if base & left_bases and base & right_bases else float(base & left_bases > 0)
             else:
                 left, used = surrogate_split(self._tree, node, query)
-                problem = f"{step}, which is new here" if base else f"site {self._numbers[site]} cannot be compared"
+                problem = f"{step}, which is new here" if bases[site] else f"site {self._numbers[site]} is missing"
                 instead = " and ".join(f"site {self._numbers[other]} is {_SPELT[bases[other]]}" for other in used)
                 step = f"{problem}, but {instead}" if used else problem
             if 0 < left < 1:

@@ -62,7 +62,7 @@ def impute(examples: Examples, tries: int, rounds: int, job: Job) -> Examples:
     gapped = np.flatnonzero(~examples.observed.all(axis=1))
     for done in range(rounds):
         bags = grow_bags(examples, IMPUTING_TREES, tries, job.part(done / rounds, (done + 1) / rounds), "impute", done)
-        tallies = np.zeros((len(gapped), len(examples.sites), 4), np.float32)
+        tallies = np.zeros((len(gapped), 4, len(examples.sites)), np.int32)
         for bag in bags:
             job.check()
             trees, haplotype = bag.trees, examples.haplotype[bag.trees.strands.example]
@@ -71,9 +71,13 @@ def impute(examples: Examples, tries: int, rounds: int, job: Job) -> Examples:
             tree, strand = np.nonzero(trees.weights)
             seen[tree, haplotype[strand]] = True
             leaves[seen[:, gapped]] = -1
-            _tally_bases(trees.nodes, trees.order, trees.weights, haplotype, examples.observed, gapped, leaves, tallies)
+            _tally_bases(
+                trees.nodes, trees.order, trees.weights, haplotype, examples.observed, leaves, np.argsort(leaves),
+                np.empty_like(tallies[0]), tallies,
+            )  # fmt: skip
         bases = examples.bases.copy()
-        bases[gapped] = np.where(tallies.any(axis=2), 1 << tallies.argmax(axis=2), bases[gapped])
+        row, site = np.nonzero((examples.observed[gapped] == 0) & tallies.any(axis=1))
+        bases[gapped[row], site] = 1 << tallies[row, :, site].argmax(axis=1)
         examples = replace(examples, bases=bases)
     return examples
 
@@ -98,18 +102,25 @@ def _share_leaves(nodes: Ints, order: Ints, weights: Ints, labels: Ints, leaves:
 
 @kernel
 def _tally_bases(
-    nodes: Ints, order: Ints, weights: Ints, haplotype: Ints, observed: Codes, gapped: Ints, leaves: Ints,
-    tallies: Floats,
+    nodes: Ints, order: Ints, weights: Ints, haplotype: Ints, observed: Codes, leaves: Ints, by_leaf: Ints,
+    in_leaf: Ints, tallies: Ints,
 ) -> None:  # fmt: skip
-    for query in range(len(gapped)):
-        for site in range(observed.shape[1]):
-            if observed[gapped[query], site]:
+    """Add to each query's tallies the bases observed in its leaves. Each leaf is counted once."""
+    for tree in range(len(leaves)):
+        counted = -1
+        for query in by_leaf[tree]:
+            leaf = leaves[tree, query]
+            if leaf < 0:
                 continue
-            for tree in range(len(leaves)):
-                leaf = leaves[tree, query]
-                if leaf >= 0:
+            for base in range(4):
+                counts, totals, bit = in_leaf[base], tallies[query, base], 1 << base
+                if leaf != counted:
+                    for site in range(len(counts)):
+                        counts[site] = 0
                     for place in range(nodes[tree, leaf, START], nodes[tree, leaf, STOP]):
-                        strand = order[tree, place]
-                        code = observed[haplotype[strand], site]
-                        for base in range(4):
-                            tallies[query, site, base] += weights[tree, strand] * (code >> base & 1)
+                        codes, weight = observed[haplotype[order[tree, place]]], weights[tree, order[tree, place]]
+                        for site in range(len(counts)):
+                            counts[site] += weight if codes[site] & bit else 0
+                for site in range(len(counts)):
+                    totals[site] += counts[site]
+            counted = leaf
