@@ -1,0 +1,134 @@
+"""From aligned sequences to a tree."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from barcodegui.core.alignment import Alignment, haplotypes
+from barcodegui.core.arrays import Codes, Floats, Ints
+from barcodegui.core.distance import DEFAULT_METRIC, Metric, distance_matrix
+from barcodegui.core.errors import InputError
+from barcodegui.core.job import Job
+from barcodegui.core.records import Notice
+from barcodegui.core.table import Table
+from barcodegui.phylo import rooting
+from barcodegui.phylo.compare import with_support
+from barcodegui.phylo.nj import join_neighbours
+from barcodegui.phylo.overlap import estimate_missing, linked_groups
+from barcodegui.phylo.tree import Tree
+
+TREE_METHODS = ("nj", "ml")
+BY_AIC = "AIC"
+
+
+@dataclass(frozen=True)
+class BuiltTree:
+    tree: Tree
+    notices: tuple[Notice, ...] = ()
+    tables: tuple[Table, ...] = ()
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How a tree is made from distinct sequences."""
+
+    metric: Metric
+    diploid: bool = False
+    model: str = ""  # for maximum likelihood, a model's name or BY_AIC; empty for neighbour joining
+
+    def linked(self, codes: Codes, job: Job) -> Iterator[tuple[Ints, Floats]]:
+        """The rows and distances of each set of sequences that overlaps join."""
+        distances = distance_matrix(codes, self.metric, job, self.diploid)
+        np.fill_diagonal(distances, 0.0)
+        for rows in linked_groups(distances):
+            yield rows, _keep(distances, rows)
+
+    def grow(self, codes: Codes, distances: Floats, job: Job) -> tuple[BuiltTree, "Recipe"]:
+        """The unrooted tree of one linked set, and this recipe with its choice of model made."""
+        notices: tuple[Notice, ...] = ()
+        joined = 0.05 if self.model else 1.0
+        if estimated := estimate_missing(distances, job.part(0, 0.3 * joined)):
+            notices = (
+                Notice(
+                    f"{estimated:,} pairs of sequences share too few sites for a distance. Theirs were estimated "
+                    "through sequences that overlap both."
+                ),
+            )
+        tree = join_neighbours(distances, job.part(0.3 * joined, joined, "Joining neighbours"))
+        if not self.model or tree.tips < 3:
+            return BuiltTree(tree, notices), self
+        from barcodegui.phylo.ml.search import maximise_likelihood
+
+        fit = maximise_likelihood(tree, codes, job.part(joined, 1), None if self.model == BY_AIC else self.model)
+        return BuiltTree(fit.tree, (*notices, Notice(str(fit))), (fit.table,)), replace(self, model=fit.model.name)
+
+    def replicate(self, codes: Codes, number: int, job: Job) -> Tree:
+        """The tree of one linked set from sites drawn with replacement (Felsenstein 1985)."""
+        rng = job.rng("bootstrap", number)
+        # Shuffled, so that the order of the rows does not settle ties the same way each time.
+        order = rng.permutation(len(codes))
+        drawn = np.ascontiguousarray(codes[order][:, rng.integers(codes.shape[1], size=codes.shape[1])])
+        distances = distance_matrix(drawn, self.metric, job, self.diploid)
+        np.fill_diagonal(distances, 0.0)
+        if len(groups := linked_groups(distances)) > 1:  # the draw missed an overlap, so nothing is known across it
+            firsts = [rows[0] for rows in groups]
+            distances[firsts[0], firsts[1:]] = distances[firsts[1:], firsts[0]] = np.nanmax(distances)
+        tree = self.grow(drawn, distances, job)[0].tree
+        return tree.renumbered(np.concatenate([np.argsort(order), np.arange(tree.tips, len(tree))]))
+
+
+def build_tree(
+    alignment: Alignment,
+    job: Job,
+    method: str = "nj",
+    metric: Metric = DEFAULT_METRIC,
+    bootstrap: int = 0,
+    diploid: bool = False,
+    outgroup: Sequence[str] = (),
+    model: str = BY_AIC,
+) -> BuiltTree:
+    """A ladderised tree, rooted at its midpoint or on an outgroup of ids, with tips in the alignment's order.
+
+    Sequences that no chain of overlaps joins to the rest are left out, and named in a notice.
+    """
+    if method not in TREE_METHODS:
+        raise InputError(f"A tree is built by {' or '.join(TREE_METHODS)}, not '{method}'.")
+    if not len(alignment):
+        raise InputError("There are no sequences to build a tree from.")
+    if unknown := set(outgroup).difference(alignment.ids):
+        raise InputError(f"The outgroup '{min(unknown)}' is not among the sequences.")
+    distinct, places = haplotypes(alignment.codes)
+    codes, copies = alignment.codes[distinct], np.bincount(places)
+    recipe = Recipe(metric, diploid, model if method == "ml" else "")
+    first = job.part(0, 1 / (1 + bootstrap))
+    rows, distances = max(
+        recipe.linked(codes, first.part(0, 0.2, "Measuring distances")),
+        key=lambda group: copies[group[0]][codes[group[0]].any(axis=1)].sum(),
+    )
+    codes = codes[rows]
+    built, recipe = recipe.grow(codes, distances, first.part(0.2, 1))
+    tree, notices = built.tree, built.notices
+    del distances
+    if bootstrap:
+        step = job.part(1 / (1 + bootstrap), 1, "Bootstrapping")
+        step.threads = step.threads if len(codes) <= 2000 else 1  # each thread holds a matrix
+        tree = with_support(
+            tree, step.map(lambda number: recipe.replicate(codes, number, job.inner()), range(bootstrap))
+        )
+
+    tip_of = np.full(len(distinct), -1)
+    tip_of[rows] = np.arange(len(rows))
+    tip_of = tip_of[places]
+    if len(left_out := np.flatnonzero(tip_of < 0)):
+        text = "Left out of the tree, since they share too few sites with its sequences"
+        notices = (*notices, Notice(text, tuple(alignment.ids[row] for row in left_out.tolist())))
+    kept = np.flatnonzero(tip_of >= 0)
+    names, wanted = tuple(alignment.ids[row] for row in kept.tolist()), set(outgroup)
+    tree = rooting.outgroup(tree, tip_of[kept][[name in wanted for name in names]])
+    return BuiltTree(rooting.ladderise(rooting.with_copies(tree, tip_of[kept], names)), notices, built.tables)
+
+
+def _keep(distances: Floats, rows: Ints) -> Floats:
+    """Some rows and columns of a matrix."""
+    return distances if len(rows) == len(distances) else distances[np.ix_(rows, rows)]
