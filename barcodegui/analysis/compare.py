@@ -59,7 +59,8 @@ class Trial:
 class Comparison:
     reference: Reference
     specimens: Ints  # those left out in turn
-    trials: tuple[Trial, ...]
+    trials: tuple[Trial, ...]  # in the order asked for
+    latest: Trial  # the one that finished last
 
     @cached_property
     def best(self) -> Trial:
@@ -129,14 +130,15 @@ def compare(
     on_trial: Callable[[Comparison], None] | None = None,
 ) -> Comparison:
     """`on_trial` gets the comparison so far each time a method finishes."""
+    if not methods:
+        raise InputError("Choose at least one method.")
     specimens = testable_specimens(reference)
     if not len(specimens):
         raise InputError("No species in the library has two specimens, so none can be left out and named again.")
     done: dict[int, Trial] = {}
-    comparison = Comparison(reference, specimens, ())
     for place, trial in (executor or InProcess()).map_unordered(partial(_try, reference, specimens), methods, job):
         done[place] = trial
-        comparison = Comparison(reference, specimens, tuple(done[at] for at in sorted(done)))
+        comparison = Comparison(reference, specimens, tuple(done[at] for at in sorted(done)), trial)
         if on_trial:
             on_trial(comparison)
     return comparison

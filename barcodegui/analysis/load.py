@@ -72,11 +72,8 @@ def specimens_from(
     """Aligned like a library, whether or not they are named."""
     records = [record for reading in readings for record in reading.records]
     reference = build_reference(records, job, rank, [locus_name(name) for name in diploid])
-    known = [locus.name.casefold() for locus in reference.loci]
-    for name in diploid:
-        if locus_name(name).casefold() not in known:
-            raise InputError(f"There is no locus '{name}' to mark as diploid. The loci are: {', '.join(known)}.")
-    return replace(reference, notices=(*_notices(readings), *reference.notices))
+    name = ", ".join(reading.name for reading in readings)
+    return replace(reference, notices=(*_notices(readings), *reference.notices), name=name)
 
 
 def samples_from(readings: Sequence[Reading], reference: Reference, job: Job) -> Samples:
@@ -89,7 +86,7 @@ def load_library(sources: Sources, job: Job, rank: Rank = Rank.SPECIES, diploid:
     fingerprint = sources.fingerprint()
     key = cache.key("library", fingerprint, rank, sorted(diploid))
     if fingerprint and (arrays := cache.load(key)):
-        return reference_from(arrays)
+        return replace(reference_from(arrays), name=sources.name)
     reference = library_from(sources.read(job.part(0, 0.4)), job.part(0.4, 1), rank, diploid)
     if fingerprint:
         cache.store(key, to_arrays(reference))

@@ -86,6 +86,7 @@ class Reference(Specimens):
     """The library. At another `rank`, "species" means subspecies or genus throughout."""
 
     rank: Rank = Rank.SPECIES
+    name: str = ""  # of the files that it came from
 
     @cached_property
     def names(self) -> tuple[str, ...]:

@@ -34,7 +34,8 @@ def clear_lead(reference: Reference, chances: Chances, pick: int) -> str:
     if not rivals:
         return f"{how_near(reference, chances, pick)}; the library has no other species to compare."
     rival, match = rivals[0]
-    return f"{how_near(reference, chances, pick)}; the next, {reference.species[rival]}, is {percent(match.distance)} away."
+    next_best = f"the next species, {reference.species[rival]}, is {percent(match.distance)} away"
+    return f"{how_near(reference, chances, pick)}; {next_best}."
 
 
 def against_own_kind(reference: Reference, chances: Chances, species: int, spread: float) -> str:

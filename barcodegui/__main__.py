@@ -1,0 +1,5 @@
+"""`python -m barcodegui`."""
+
+from barcodegui.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""The functions behind scripts and the command line."""

@@ -1,0 +1,42 @@
+"""A finished assignment, with everything needed to report or reopen it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from barcodegui.api.arguments import File
+from barcodegui.core.calls import Call
+from barcodegui.core.job import Job
+from barcodegui.core.records import Notice
+from barcodegui.core.table import Table
+from barcodegui.project.model import Project
+from barcodegui.project.origin import EXTENSION
+from barcodegui.report.export import export
+from barcodegui.report.project_tables import latest_run, project_calls_table
+
+
+@dataclass(frozen=True)
+class Result:
+    project: Project
+
+    @property
+    def calls(self) -> tuple[Call, ...]:
+        """One per sample, in input order."""
+        return latest_run(self.project).calls
+
+    @property
+    def notices(self) -> tuple[Notice, ...]:
+        """What was left out, guessed or repaired in the library and the samples."""
+        parts = (self.project.reference, self.project.samples)
+        return tuple(notice for part in parts if part is not None for notice in part.notices)
+
+    def table(self) -> Table:
+        return project_calls_table(self.project)
+
+    def save(self, path: File, job: Job | None = None) -> str:
+        """Write a report, a table or the project, by the extension. Returns a remark on what was written."""
+        if Path(path).suffix.lower() != EXTENSION:
+            return export(self.project, Path(path), job or Job())
+        from barcodegui.project.file import save_project
+
+        save_project(self.project, Path(path), job)
+        return f"Saved {Path(path).name}."

@@ -1,0 +1,89 @@
+"""The commands and their options. Nothing slow is imported, so that help appears at once."""
+
+from argparse import ArgumentParser, ArgumentTypeError, RawDescriptionHelpFormatter
+from pathlib import Path
+from typing import Any
+
+from barcodegui.core.taxon import Rank
+from barcodegui.core.version import VERSION
+from barcodegui.methods.registry import DEFAULT_METHOD, METHOD_NAMES
+
+COMMANDS = {
+    "assign": "name samples from a library",
+    "compare": "test methods on a library by leave-one-out",
+    "audit": "list the problems in a library",
+    "read": "show how a file is understood",
+    "tree": "build a tree, as Newick, NEXUS, NHX, SVG, PDF or PNG",
+    "simulate": "test methods on simulated libraries",
+    "report": "export a saved project",
+    "methods": "list the methods and their settings",
+}
+
+
+def window_parser() -> ArgumentParser:
+    listing = "\n".join(f"  {name:<10}{text}" for name, text in COMMANDS.items())
+    parser = ArgumentParser(
+        prog="barcodegui",
+        usage="barcodegui [--example] [FILE ...]\n       barcodegui COMMAND ...",
+        description="Identify specimens from DNA barcodes. Without a command, the window opens.",
+        epilog=f"commands (each has its own --help):\n{listing}",
+        formatter_class=RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("files", nargs="*", type=Path, metavar="FILE", help="a project, or a library and samples")
+    parser.add_argument("--example", action="store_true", help="open the simulated example")
+    parser.add_argument("--version", action="version", version=f"barcodegui {VERSION}")
+    return parser
+
+
+def command_parser() -> ArgumentParser:
+    parser = ArgumentParser(prog="barcodegui")
+    add = parser.add_subparsers(dest="command").add_parser
+    commands = {name: add(name, description=f"{text[0].upper()}{text[1:]}.") for name, text in COMMANDS.items()}
+
+    def option(where: str, *names: str, **details: Any) -> None:
+        for command in where.split():
+            commands[command].add_argument(*names, **details)
+
+    files = {"action": "append", "default": [], "type": _file_at_locus, "metavar": "[LOCUS=]FILE"}
+    several = {"action": "append", "choices": METHOD_NAMES, "dest": "methods"}
+    sequences, everywhere = "assign compare audit read tree", "assign compare audit read tree simulate report"
+    option("assign compare audit", "-r", "--reference", help="the library; repeat to pool files or add loci", **files)
+    option("assign", "-q", "--query", help="the samples; repeat to pool files or add loci", **files)
+    option("read tree", "reference", nargs="*", type=_file_at_locus, metavar="FILE")
+    option("report", "project", type=Path, metavar="PROJECT")
+    option(sequences, "--example", action="store_true", help="use the simulated example")
+    option("assign", "--method", choices=METHOD_NAMES, default=DEFAULT_METHOD, help="default: %(default)s")
+    option("compare", "--method", help="repeat for several; default: the six of Austerlitz et al.", **several)
+    option("simulate", "--method", help=f"repeat for several; default: {DEFAULT_METHOD}", **several)
+    option("tree", "--method", choices=("nj", "ml"), default="nj", help="default: %(default)s")
+    option("simulate", "--model", choices=("austerlitz", "abdo-golding"), help="whose design to simulate")
+    option("simulate", "--preset", help="a published table: table2 to table5, or abdo-golding")
+    option("simulate", "--replicates", type=int, default=1000, metavar="N", help="per cell; default: %(default)s")
+    option("assign compare tree simulate", "--set", action="append", default=[], type=_setting, dest="settings",
+           metavar="KEY=VALUE", help="see 'barcodegui methods'")  # fmt: skip
+    option(sequences, "--rank", choices=list(map(str, Rank)), default="species", help="default: %(default)s")
+    option(sequences, "--taxonomy", type=Path, metavar="TABLE", help="names by id")
+    option(sequences, "--synonyms", type=Path, metavar="TABLE", help="old names and the names that replace them")
+    option("assign compare audit tree", "--diploid", action="append", default=[], metavar="LOCUS",
+           help="a nuclear locus, whose two-base codes are heterozygous sites")  # fmt: skip
+    option("tree", "--locus", help="which locus of a file with several; default: the largest")
+    option("tree", "--circular", action="store_true", help="draw the tree as a circle")
+    option("tree", "--plain-labels", action="store_true", help="for programs that mishandle quotes")
+    option("assign compare simulate", "--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
+    option(everywhere, "--seed", type=int, default=1, metavar="N", help="default: %(default)s")
+    option(everywhere, "--threads", type=int, metavar="N", help="default: all cores")
+    option(everywhere, "-o", "--output", type=Path, metavar="OUT", help="its extension chooses the format")
+    return parser
+
+
+def _file_at_locus(text: str) -> tuple[str, Path]:
+    locus, equals, path = text.partition("=")
+    named = equals and not Path(text).exists() and not {"/", "\\"} & set(locus)
+    return (locus, Path(path).expanduser()) if named else ("", Path(text))
+
+
+def _setting(text: str) -> tuple[str, str]:
+    key, equals, value = text.partition("=")
+    if not equals:
+        raise ArgumentTypeError(f"'{text}' is not of the form KEY=VALUE")
+    return key.strip(), value
