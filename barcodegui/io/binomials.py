@@ -9,9 +9,13 @@ from barcodegui.io.names import QUALIFIERS, SHORT_CODE, SPLIT_CODE, UNNAMED, bar
 from barcodegui.io.vocabulary import DESCRIPTIONS, is_plain, looks_latin
 
 _PAIR = re.compile(
-    r"(?<![^\W_])(?=([A-Z][a-z]+|[A-Z]\.?)[ _]+(?:\([A-Z][a-z]+\)[ _]+)?(?:[x×][ _]|×)?([a-z][a-zà-ÿ-]+)([^\W_]*))"
+    r"(?<![^\W_])(?=([A-Z][a-z]+(?:\d+(?=[ _]sp\d))?|[A-Z]\.?)[ _]+"  # genus
+    r"(?:\([A-Z][a-z]+\)[ _]+)?(?:[x×][ _]|×)?"  # subgenus, hybrid sign
+    r"([a-z][a-zà-ÿ-]+)([^\W_]*))"  # epithet, and any code joined to it
 )
 _CASELESS_PAIR = re.compile(r"(?<![^\W_])(?=([a-z]{4,})[ _]+([a-z]{4,}|sp|cf|aff)(?![^\W_]))")
+_INTERIM_PAIR = re.compile(r"(?<![^\W_])([A-Z][a-z]{3,})[ _]([A-Z]{3,}|[A-Z][a-z]{3,}\d\d|[a-z]{2,}[A-Z])(?![^\W_])")
+_PUNCTUATED_PAIR = re.compile(r"(?<![^\W_])([A-Z][a-z]{2,})([.-])([a-z]{3,})(?![^\W_])")
 _INTERIM_TAIL = re.compile(r"[A-Z][A-Za-z]+\d+")
 _DELIMITER = re.compile(r"[|;\t]|, (?!\d{4})|,(?! )| - ")
 
@@ -28,6 +32,20 @@ def find_name(text: str) -> int:
     return -1
 
 
+def find_interim(text: str) -> re.Match[str] | None:
+    """A genus and a code such as SENNOV or Burns11, which only the rest of the file can show to be a name."""
+    pairs = _INTERIM_PAIR.finditer(text)
+    return next(
+        (pair for pair in pairs if looks_latin(pair[1]) and not is_plain(pair[2]) and not known_locus(pair[2])), None
+    )
+
+
+def underscored(text: str) -> str:
+    """The text with underscores for the hyphens or stops that join a binomial, as in `Aus-bus-EX1`."""
+    pair = _PUNCTUATED_PAIR.search(text)
+    return text.replace(pair[2], "_") if pair and looks_latin(pair[1]) and looks_latin(pair[3]) else text
+
+
 @lru_cache(maxsize=1 << 16)
 def _is_name(genus: str, second: str, tail: str) -> bool:
     if is_plain(genus) or (len(genus) == 2 and genus.isalpha()):
@@ -41,13 +59,13 @@ def _is_name(genus: str, second: str, tail: str) -> bool:
     return len(genus) > 2 or (len(second) > 3 and looks_latin(second))
 
 
-def leading_name(text: str) -> tuple[Taxon, str]:
+def leading_name(text: str, may_be_title_case: bool = True) -> tuple[Taxon, str]:
     """The name with which a description starts, and the rest of it."""
     name = _DELIMITER.split(text, maxsplit=1)[0]
     words = name.replace("_", " ").split(" ")
     count = next((place for place, word in enumerate(words) if _ends_name(word, place)), len(words))
     name = " ".join(words[:count])
-    is_title_case = count == 2 and name.istitle() and len(name) == len(text)
+    is_title_case = may_be_title_case and count == 2 and name.istitle() and len(name) == len(text)
     taxon = parse_name(name, not is_title_case)
     return taxon if taxon.genus or taxon.species or taxon.lineage else NO_TAXON, text[len(name) :]
 
@@ -60,7 +78,7 @@ def _ends_name(word: str, place: int) -> bool:
 def name_among_codes(text: str, ends_in_voucher: bool) -> Taxon:
     """The name at the start of a label such as `Aus_bus_MNHN_12`, in which any code is likelier a voucher."""
     words = _DELIMITER.split(text, maxsplit=1)[0].replace("_", " ").split()
-    if len(words) > 2 and ends_in_voucher and not (len(words[-1]) > 4 and looks_latin(words[-1])):
+    if ends_in_voucher and _is_voucher(words):
         words.pop()
     kept = words[:1]
     for place, word in enumerate(words[1:], 1):
@@ -68,17 +86,21 @@ def name_among_codes(text: str, ends_in_voucher: bool) -> Taxon:
             if SHORT_CODE.fullmatch(word) or SPLIT_CODE.fullmatch(word) or not ends_in_voucher:
                 kept.append(word)
             break
-        if place == 1 and not word[0].islower() and word[0] not in "(×" and len(words) == 2 and ends_in_voucher:
-            is_voucher = len(text.replace("_", " ").split()) == 2 and not word.isalpha()
-            if is_voucher:
-                break
-        if place > 1 and not (word.rstrip(".").isalpha() or word[0] == "×" or _continues_name(word)):
+        if place > 1 and not _continues_name(kept[-1], word):
             break
         # "Aus_bus1" numbers the specimens of one species.
         kept.append(re.sub(r"^([a-z]{4,})-?\d+$", r"\1", word) if place == 1 else word)
-    taxon = leading_name(" ".join(kept) + " ")[0]
-    return parse_name(str(taxon), True) if len(kept) > 2 and not taxon.provisional else taxon
+    return leading_name(" ".join(kept), may_be_title_case=False)[0]
 
 
-def _continues_name(word: str) -> bool:
-    return is_epithet(word) or bool(SPLIT_CODE.fullmatch(word) or SPLIT_CODE.search(word[3:]))
+def _is_voucher(words: list[str]) -> bool:
+    """Is the last word a voucher, and not an epithet?"""
+    if len(words) == 2:
+        return not words[1][0].islower() and not words[1].isalpha()
+    return len(words) > 2 and not (len(words[-1]) > 4 and words[-1].islower() and looks_latin(words[-1]))
+
+
+def _continues_name(previous: str, word: str) -> bool:
+    if word.rstrip(".").isalpha():
+        return word.islower() or (word.isupper() and previous.isupper()) or previous in ("x", "×")
+    return word.startswith(("×", "ssp")) or SPLIT_CODE.search(word) is not None

@@ -1,10 +1,11 @@
 """Guessing what columns hold, from their headings and from their contents."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 
 from barcodegui.io.binomials import find_name
-from barcodegui.io.layout import Role
+from barcodegui.io.layout import Fields, Role
 from barcodegui.io.lineage import HIGHER_RANKS, LINEAGE
 from barcodegui.io.loci import known_locus
 from barcodegui.io.names import BIN, parse_name
@@ -12,6 +13,7 @@ from barcodegui.io.sequences import looks_like_dna
 from barcodegui.io.vocabulary import higher_rank, is_blank, looks_latin
 
 ACCESSION = re.compile(r"(?:[A-Z]{1,2}_?\d{5,9}|[A-Z]{4,6}\d{8,10})(?:\.\d+)?(?:-SUPPRESSED|-WITHDRAWN)?")
+_MOST_FIELDS = 16
 _PROCESS_ID = re.compile(r"[A-Z][A-Z0-9]*\d-\d\d")
 
 # Headings without case, spaces or punctuation, best first.
@@ -103,6 +105,20 @@ def guess_fields(rows: Sequence[Sequence[str]]) -> tuple[Role, ...]:
     return tuple(roles)
 
 
+def suggest_fields(titles: Sequence[str], separator: str, from_end: bool) -> Fields:
+    """A start for the user who has chosen where to cut the headers."""
+    counts = Counter(len(title.split(None if separator == " " else separator)) for title in titles)
+    count = min(max(1, counts.most_common(1)[0][0]), _MOST_FIELDS)
+    rows = [Fields((Role.IGNORE,) * count, separator, from_end).split(title) for title in titles]
+    for place in range(count - 1):
+        pairs = [f"{row[place]} {row[place + 1]}" for row in rows if find_name(row[place]) < 0]
+        if 2 * sum(find_name(pair) == 0 for pair in pairs) > len(rows):
+            after = Role.IGNORE if place else Role.ID
+            roles = (*[Role.ID] * place, Role.GENUS, Role.SPECIES, *[after] * (count - place - 2))
+            return Fields(roles, separator, from_end)
+    return Fields(guess_fields(rows), separator, from_end)
+
+
 def _columns(rows: Sequence[Sequence[str]], width: int) -> list[list[str]]:
     return [
         [value for row in rows if place < len(row) and not is_blank(value := row[place].strip())]
@@ -141,11 +157,10 @@ def _is_latin_binomial(value: str) -> bool:
 def _name_score(values: Sequence[str], place: int) -> float:
     """A binomial counts most, then an interim name, then a lone genus. The first field needs a binomial."""
     binomials = _share(_is_latin_binomial, values)
-    if place == 0:
-        return 3.9 * binomials
     taxa = [parse_name(value) for value in values]
     weaker = sum(bool(taxon.species) + 0.1 * bool(taxon.lineage or looks_latin(taxon.genus)) for taxon in taxa)
-    return 3 * binomials + weaker / max(1, len(values))
+    score = 3 * binomials + weaker / max(1, len(values)) if place or binomials else 0
+    return score * (1 - 0.1 * _share(lambda value: re.search(r"\d", value), values))  # `Aus_bus_1` is the id
 
 
 def _choose_id(roles: list[Role], columns: Sequence[Sequence[str]]) -> None:

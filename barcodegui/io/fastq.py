@@ -2,40 +2,41 @@
 
 import io
 import re
+from collections.abc import Iterator
+from itertools import pairwise
 
-from barcodegui.core.errors import InputError
-from barcodegui.io.limits import MAX_RECORDS, check_limit
+from barcodegui.io.limits import MAX_RECORD_TEXT, MAX_RECORDS, check_limit
 from barcodegui.io.text import Text
 from barcodegui.io.titled import Titled
 
-RECORD = re.compile(r"^@.*\n(?:[A-Za-z.*-]*\n){1,200}\+", re.MULTILINE)
+START = re.compile(r"^@.*\n(?:[A-Za-z.*-]*\n){1,200}\+", re.MULTILINE)
 
 
 def parse_fastq(text: Text) -> Titled:
     from Bio.SeqIO.QualityIO import FastqGeneralIterator
 
-    found, damaged, cause = Titled(), [], ""
-    whole = text.whole().strip()
-    stream = io.StringIO(whole)
-    start = 0
-    while start >= 0:
-        stream.seek(start)
+    found, damaged = Titled(), []
+    for entry in _entries(text):
+        count = len(found.titles)
         try:
-            for title, letters, _ in FastqGeneralIterator(stream):
+            for title, letters, _ in FastqGeneralIterator(io.StringIO(entry)):
                 found.add(title, letters)
-                start = whole.rfind("\n@", start, stream.tell()) + 1 or start
-                check_limit(len(found.titles), MAX_RECORDS, text.name, "records")
-            break
-        except ValueError as error:
-            cause = cause or str(error)
-            damaged.append(whole[start + 1 : start + 200].partition("\n")[0])
-            start = _next_record(whole, start)
-    if not found.titles:
-        raise InputError(f"{text.name} is damaged FASTQ, from record {damaged[0]} on: {cause}")
-    found.remark(f"Damaged records were left out ({cause.rstrip('.')})", damaged)
+        except ValueError:
+            if len(found.titles) == count:
+                found.add(entry[1:].partition("\n")[0], "")
+            damaged.append(found.titles[-1])
+        check_limit(len(found.titles), MAX_RECORDS, text.name, "records")
+    found.remark("The file is damaged or cut short at or just after", damaged)
     return found
 
 
-def _next_record(whole: str, start: int) -> int:
-    match = RECORD.search(whole, start + 1)
-    return match.start() if match else -1
+def _entries(text: Text) -> Iterator[str]:
+    """Each record's text alone, so that a damaged one does not stop the rest."""
+    carried = ""
+    for batch in filter(None, text.pieces("\n")):
+        block = (carried + "\n".join(batch)).lstrip() + "\n"
+        starts = [0, *(match.start() for match in START.finditer(block, 1))]
+        yield from (block[start:stop] for start, stop in pairwise(starts))
+        carried = block[starts[-1] :]
+        check_limit(len(carried), MAX_RECORD_TEXT, text.name, "characters in one record")
+    yield carried

@@ -43,7 +43,7 @@ _TITLED: tuple[tuple[str, Callable[[str], object], Callable[[Text], Titled]], ..
     ("MEGA", _starts("#mega"), parse_mega),
     ("Clustal", _starts(r"CLUSTAL|(?:MUSCLE|PROBCONS|MSAPROBS|Kalign)\b.*align"), parse_clustal),
     ("Stockholm", _starts("# STOCKHOLM"), parse_stockholm),
-    ("FASTQ", fastq.RECORD.match, fastq.parse_fastq),
+    ("FASTQ", fastq.START.match, fastq.parse_fastq),
     ("PHYLIP", phylip.START.match, phylip.parse_phylip),
     ("FASTA", _is_fasta, parse_fasta),
     ("bare sequences", _is_bare, parse_bare),

@@ -9,7 +9,7 @@ from typing import TypeVar
 from barcodegui.core.job import Job
 from barcodegui.core.records import NO_META, Record
 from barcodegui.core.taxon import NO_TAXON
-from barcodegui.io.binomials import find_name, leading_name, name_among_codes
+from barcodegui.io.binomials import find_interim, find_name, leading_name, name_among_codes, underscored
 from barcodegui.io.columns import ACCESSION, guess_fields
 from barcodegui.io.layout import Fields, Role
 from barcodegui.io.lineage import LINEAGE, parse_lineage
@@ -109,13 +109,14 @@ class _Guessed:
         rest = rest.strip()
         if rest and ACCESSION.fullmatch(head) and (record := _described(head, rest, sequence)).taxon is not NO_TAXON:
             return record
-        start = find_name(title) if self._has_latin else -1
+        text = title if rest else underscored(title)
+        start = self._start(text) if self._has_latin else -1
         if start == 0 or (start < 0 and self._names_come_first):
             whole = head if "_" in head and self._heads_differ else title
-            return Record(whole, sequence, name_among_codes(title, self._ends_in_voucher))
-        if start > 0 and title[start - 1] not in " \t;,":
-            taxon = name_among_codes(title[start:], self._ends_in_voucher)
-            return Record(head if "_" in title[start : len(head)] else title, sequence, taxon)
+            return Record(whole, sequence, name_among_codes(text, self._ends_in_voucher))
+        if start > 0 and text[start - 1] not in " \t;,":
+            taxon = name_among_codes(text[start:], self._ends_in_voucher)
+            return Record(head if "_" in text[start : len(head)] else title, sequence, taxon)
         record = _described(head, rest, sequence)
         if start > 0 and not record.taxon.species:
             before = title[:start].rstrip(" \t;,-:")
@@ -127,6 +128,17 @@ class _Guessed:
         taxon = record.taxon if is_id and not record.taxon.species else NO_TAXON
         return Record(head if is_id else title, sequence, taxon, record.locus, record.meta)
 
+    def _start(self, title: str) -> int:
+        start = find_name(title)
+        return interim.start() if start < 0 and self._has_interims and (interim := find_interim(title)) else start
+
+    @cached_property
+    def _has_interims(self) -> bool:
+        """Codes after a genus are species if most titles have binomials, or if several codes recur."""
+        pairs = [pair[0] for title in self._sample if (pair := find_interim(title))]
+        recur = 1 < len(set(pairs)) < len(pairs) and 2 * len(pairs) > len(self._sample)
+        return recur or 2 * sum(find_name(title) >= 0 for title in self._sample) > len(self._sample)
+
     @cached_property
     def _heads_differ(self) -> bool:
         """Is the first word enough to tell records apart? Not in "Plate1 A01", "Plate1 A02"."""
@@ -136,23 +148,24 @@ class _Guessed:
     @cached_property
     def _found(self) -> list[list[str]]:
         """The words of sampled titles, from their names on."""
-        starts = [(title, find_name(title)) for title in self._sample]
+        starts = [(title, self._start(title)) for title in map(underscored, self._sample)]
         return [title[start:].replace("_", " ").split() for title, start in starts if start >= 0]
 
     @cached_property
     def _has_latin(self) -> bool:
         """Are the capitalised pairs of words in this file names, or phrases such as "Kitchen shelf"?"""
-        return 2 * sum(any(map(looks_latin, words[:2])) for words in self._found) >= len(self._found)
+        latin = sum(any(looks_latin(word) or word.startswith("sp") for word in words[:2]) for words in self._found)
+        return 2 * latin >= len(self._found)
 
     @cached_property
     def _names_come_first(self) -> bool:
-        return self._has_latin and 2 * sum(find_name(title) == 0 for title in self._sample) > len(self._sample)
+        return self._has_latin and 2 * sum(self._start(title) == 0 for title in self._sample) > len(self._sample)
 
     @cached_property
     def _ends_in_voucher(self) -> bool:
         """Do plain binomials in this file have something after them?"""
         plain = [words for words in self._found if not parse_name(" ".join(words[:3]), True).provisional]
-        return 2 * sum(len(words) > 2 for words in plain) > len(plain)
+        return 2 * sum(len(words) > 2 for words in plain or self._found) > len(plain or self._found)
 
 
 def _described(identifier: str, description: str, sequence: str) -> Record:

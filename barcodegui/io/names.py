@@ -7,7 +7,8 @@ from barcodegui.core.taxon import NO_TAXON, Taxon
 from barcodegui.io.vocabulary import (
     AUTHOR_WORDS,
     DESCRIPTIONS,
-    LATINISED_AUTHORS,
+    LATIN_LOOKING,
+    STAGES,
     higher_rank,
     is_blank,
     is_plain,
@@ -24,8 +25,10 @@ _INFRASPECIFIC = {"subsp", "ssp", "var", "f", "forma", "fo", "subvar", "subspeci
 _AGGREGATES = {"complex", "group", "agg", "gr", "grp"}
 _SPLITS = {"clade", "lineage", "motu", "otu"}
 _PREFIXES = {"uncultured", "unverified:", "candidatus", "x", "×"}
+_RESERVED = {*QUALIFIERS, *UNNAMED, *AUTHOR_WORDS, *_PREFIXES}
 _MAX_NAME = 400
 
+_BINOMIAL = re.compile(r"([A-Z][a-z]+\d*) ((?!cf|nr)[a-z]{3,}|sp\d+)")  # most names, which need no more work
 _GENUS = re.compile(r"×?[^\W\d_](?:[^\W\d_]|-)*\d*\.?")
 _SUBGENUS = re.compile(r"\([A-Z][a-z]+\)")
 _EPITHET = re.compile(r"×?(?:\d+-?(?=[a-z]{5}))?[a-zà-ÿ][a-zà-ÿ'-]*[a-zà-ÿ]")
@@ -42,6 +45,8 @@ _GLUED_QUALIFIER = re.compile(r"(?<= )(?:(sp|cf|aff|nr|ssp|subsp|var|n)\.(?=\w)|
 @lru_cache(maxsize=1 << 17)
 def parse_name(text: str, embedded: bool = False) -> Taxon:
     """`embedded` says that the text comes from a header, where a voucher or a remark may follow the name."""
+    if (plain := _BINOMIAL.fullmatch(text)) and _is_ordinary(plain[1], plain[2]):
+        return Taxon(text, plain[1], text, provisional=not plain[2].isalpha())
     label = " ".join(text[:_MAX_NAME].replace("_", " ").split())
     if is_blank(label):
         return NO_TAXON
@@ -80,8 +85,15 @@ def is_epithet(word: str) -> bool:
     return _EPITHET.fullmatch(word) is not None and not is_plain(word) and word not in AUTHOR_WORDS
 
 
+def _is_ordinary(genus: str, epithet: str) -> bool:
+    is_special = genus.lower() in _RESERVED or epithet in _RESERVED or is_plain(genus) or is_plain(epithet)
+    return not is_special and not higher_rank(genus)
+
+
 def _split(label: str) -> list[str]:
     text = re.sub(r"[\[\]\"“”‘’*]|(?<!\w)'|'(?!\w)|[,;](?= |$)", "", label)
+    text = re.sub(r"-(?=(?:group|complex)\b)", " ", text.replace(" c.f.", " cf."))
+    text = re.sub(r"(?<=[a-z])(?: ?/ ?| or )(?:[A-Z][a-z]*\.? )?(?=[a-z]{3})", "/", text)
     text = _GLUED_QUALIFIER.sub(lambda match: f"{match[1] or match[2]}. ", text)
     text = re.sub(r"^([A-Z]\.)(?=[a-z])", r"\1 ", text)
     text = re.sub(r"^\?? ?(\S+) (?:\? ?([a-z]+)|([a-z]+) ?\?)", lambda m: f"{m[1]} cf. {m[2] or m[3]}", text)
@@ -105,7 +117,7 @@ def _recased(words: list[str], embedded: bool) -> list[str]:
             lowered = [word.lower() if word.rstrip(".").isalpha() and len(word) > 1 else word for word in words[1:]]
             return [head.capitalize(), *(lowered if head.isupper() else words[1:])]
     elif not embedded and len(words) == 2 and second.istitle() and looks_latin(second):
-        return words if second.lower() in LATINISED_AUTHORS else [head, second.lower()]
+        return words if second.lower() in LATIN_LOOKING else [head, second.lower()]
     return words
 
 
@@ -144,15 +156,22 @@ def _unnamed(words: list[str], embedded: bool) -> tuple[str, bool, str]:
     rest = words[count:]
     if rest and bare(rest[0]) in QUALIFIERS:
         return _specific_part(rest, embedded)
-    code = rest[:1] if rest and bare(rest[0]) not in DESCRIPTIONS and any(map(str.isalnum, rest[0])) else []
-    for word in rest[1:] if code else ():
-        is_code = word.isupper() or any(map(str.isdigit, word))
-        if not (_SUBMITTER_TAG.fullmatch(word) if SHORT_CODE.fullmatch(code[0]) else is_code):
+    code: list[str] = []
+    for word in rest:
+        is_remark = bare(word) in DESCRIPTIONS or bare(word) in STAGES or word[0] == "(" or not word.strip("?-.")
+        if is_remark or (embedded and code and not _continues_code(code[0], word)):
             break
         code.append(word)
     if not code and not is_new:
         return "", False, ""
     return " ".join(["sp. nov." if is_new else "sp.", *code]), True, ""
+
+
+def _continues_code(first: str, word: str) -> bool:
+    """Both "sp. CBS 123" and "sp. 1 VML-2021a" are names, whereas "sp. A EX004" ends in a voucher."""
+    if SHORT_CODE.fullmatch(first):
+        return _SUBMITTER_TAG.fullmatch(word) is not None
+    return word.isupper() or any(map(str.isdigit, word))
 
 
 def _split_code(words: list[str], embedded: bool) -> str:

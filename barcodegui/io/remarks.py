@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from barcodegui.core.records import Record
 from barcodegui.io.reading import Reading
 
 _SHORT = 50  # bases; a hint that the column or the file is the wrong one
@@ -24,6 +25,23 @@ def add_remarks(reading: Reading) -> None:
     reading.notify(f"Shorter than {_SHORT} bases", [record.id for record in records if len(record.sequence) < _SHORT])
     if len({record.id for record in records}) < len(records):
         _remark_on_repeats(reading)
+    for locus in loci:
+        _remark_on_gaps(reading, [record for record in records if record.locus == locus])
+
+
+def _remark_on_gaps(reading: Reading, records: list[Record]) -> None:
+    gapped = [record for record in records if "-" in record.sequence]
+    if not gapped:
+        return
+    if len({len(record.sequence) for record in records}) > 1:
+        at = f" at {records[0].locus}" if records[0].locus else ""
+        reading.notify(f"The sequences{at} have gaps but differ in length, so they are not taken as an alignment")
+        return
+    earliest_end = min(gapped, key=lambda record: len(record.sequence.rstrip("-")))
+    latest_start = min(gapped, key=lambda record: len(record.sequence.lstrip("-")))
+    if len(earliest_end.sequence.rstrip("-")) + len(latest_start.sequence.lstrip("-")) <= len(gapped[0].sequence):
+        text = "Some sequences share no site, and cannot be compared with one another; for example"
+        reading.notify(text, [earliest_end.id, latest_start.id])
 
 
 def _remark_on_repeats(reading: Reading) -> None:

@@ -7,6 +7,7 @@ from barcodegui.core.taxon import NO_TAXON, Taxon
 from barcodegui.io.layout import META_ROLES, TAXON_ROLES, Role
 from barcodegui.io.lineage import LINEAGE, parse_lineage, taxon_from
 from barcodegui.io.loci import locus_name
+from barcodegui.io.names import parse_name
 from barcodegui.io.vocabulary import is_blank
 
 
@@ -30,6 +31,8 @@ class RowReader:
         return Record(identifier, sequence, taxon, locus, meta or NO_META)
 
     def _taxon(self, names: tuple[str, ...]) -> Taxon:
+        if self._name_roles == [Role.SPECIES] and not LINEAGE.match(names[0]):
+            return parse_name(names[0])
         ranks: dict[str, str] = {}
         for rank, name in zip(self._name_roles, names, strict=True):
             if not is_blank(name.strip()):

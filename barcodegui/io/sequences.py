@@ -110,9 +110,11 @@ def _settle_dots(reading: Reading, dotted: list[Record]) -> None:
     if not dotted:
         return
     first = reading.records[0].sequence
-    cores = [record.sequence.strip(".-") or record.sequence.strip("-") for record in dotted]
-    mostly_dots = 2 * sum(core.count(".") for core in cores) > sum(len(core) - core.count("-") for core in cores)
-    are_matches = mostly_dots and "." not in first
+    # Padding lies at the ends, and leaves more than a few bases.
+    cores = [record.sequence.strip(".-") for record in dotted]
+    dots = sum(core.count(".") for core in cores)
+    bases = sum(len(core) - core.count("-") for core in cores) - dots
+    are_matches = "." not in first and (dots > bases or bases < 5 * len(dotted))
     for record in dotted:
         record.sequence = copy_matches(record.sequence, first) if are_matches else record.sequence.replace(".", "-")
     meaning = "the base of the first sequence" if are_matches else "missing data, not as the base of the first sequence"

@@ -7,11 +7,15 @@ from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain, islice
+from typing import TYPE_CHECKING, Any
 
 from barcodegui.core.errors import InputError
 from barcodegui.io.columns import is_heading
 from barcodegui.io.sequences import looks_like_dna
 from barcodegui.io.text import Text
+
+if TYPE_CHECKING:
+    from python_calamine import CalamineSheet
 
 _DELIMITERS = "\t;,|"
 _SNIFFED_LINES = 60
@@ -37,7 +41,12 @@ def workbook_sheets(data: bytes, name: str) -> list[Sheet]:
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         tabs = [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-        cells = {tab: rows for tab in tabs if (rows := book.get_sheet_by_name(tab).to_python(skip_empty_area=False))}
+        can_merge = b"opendocument" not in data[:100]
+        cells = {
+            tab: rows
+            for tab in tabs
+            if (rows := _values(book.get_sheet_by_name(tab, load_merged_cells=can_merge), can_merge))
+        }
     except (CalamineError, OSError) as error:
         raise InputError(f"{name} is not a workbook or archive that can be read: {error}.") from error
     if not cells:
@@ -46,6 +55,15 @@ def workbook_sheets(data: bytes, name: str) -> list[Sheet]:
         Sheet(f"{name} [{tab}]" if len(cells) > 1 else name, "workbook", (list(map(_cell, row)) for row in rows), tab)
         for tab, rows in cells.items()
     ]
+
+
+def _values(sheet: "CalamineSheet", can_merge: bool) -> list[list[Any]]:
+    """A cell merged down a column, such as a species beside its specimens, holds for all its rows."""
+    rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges if can_merge else ():
+        for row in rows[top + 1 : bottom + 1]:
+            row[left : left + 1] = rows[top][left : left + 1]
+    return rows
 
 
 def _cell(value: object) -> str:

@@ -14,8 +14,9 @@ from barcodegui.io.names import parse_name
 from barcodegui.io.reading import Reading
 from barcodegui.io.sheets import Sheet
 
-_ACCEPTED = re.compile("^(?:accepted|valid|current|new|correct|senior|to$)")
-_SYNONYM = re.compile("synonym|^(?:old|original|invalid|former|junior|from$|name$|species$|scientificname$|taxon$)")
+_NAME = re.compile("(?:scientific|species|taxon)?name|species|taxon")
+_ACCEPTED = re.compile(f"(?:accepted|valid|current|new|correct|senior|to)(?:{_NAME.pattern}|nameusage)?")
+_SYNONYM = re.compile(f"(?:(?:junior)?synonyms?|old|original|invalid|former|from)(?:{_NAME.pattern})?")
 
 
 def join_taxonomy(reading: Reading, labels: Sequence[Record], source: str) -> int:
@@ -58,17 +59,13 @@ def _keys(record: Record) -> Iterator[str]:
 
 
 def _merged(record: Record, label: Record) -> Record:
-    taxon = label.taxon if label.taxon.species or not (record.taxon.species or _knows_more(record, label)) else None
-    if taxon is None:
-        taxon = with_lineage(record.taxon, dict(label.taxon.lineage))
-    elif record.taxon.lineage and not taxon.lineage and taxon.genus == record.taxon.genus:
-        taxon = with_lineage(taxon, dict(record.taxon.lineage))
+    own, given = record.taxon, label.taxon
+    if given.species or (not own.species and (given.genus or not own.genus) and given.label):
+        taxon = with_lineage(given, dict(own.lineage + given.lineage)) if own.genus == given.genus else given
+    else:
+        taxon = with_lineage(own, dict(given.lineage))
     meta = {**label.meta, **record.meta} if label.meta else record.meta
     return Record(record.id, record.sequence, taxon, record.locus or label.locus, meta, record.traces)
-
-
-def _knows_more(record: Record, label: Record) -> bool:
-    return not label.taxon.label or bool(record.taxon.genus and not label.taxon.genus)
 
 
 def read_synonyms(sheet: Sheet) -> dict[str, Taxon]:
@@ -76,26 +73,29 @@ def read_synonyms(sheet: Sheet) -> dict[str, Taxon]:
     old, new = 0, 1
     accepted: dict[str, Taxon] = {}
     for cells in sheet.rows:
-        keys = [heading_key(cell) for cell in cells]
-        news = [place for place, key in enumerate(keys) if _ACCEPTED.search(key)]
-        olds = [place for place, key in enumerate(keys) if _SYNONYM.search(key) and place not in news]
-        if not accepted and (news or olds) and len(keys) > 1 and not all(parse_name(c).subspecies for c in cells[:2]):
-            if news and olds:
-                old, new = olds[0], news[0]
-                continue
-            if "synonym" in "".join(keys[1:2]):  # "Species, Synonym"
-                old, new = 1, 0
-                continue
+        if not accepted and (places := _synonym_columns(cells)):
+            old, new = places
+            continue
         if len(cells) <= max(old, new):
             continue
         target = parse_name(cells[new])
         for synonym in map(parse_name, re.split("[;|]", cells[old])):
-            if synonym.species and target.species and str(synonym) != str(target):
-                if str(accepted.setdefault(str(synonym), target)) != str(target):
-                    raise InputError(f"{sheet.name} gives two accepted names for {synonym}.")
+            is_change = synonym.species and target.species and str(synonym) != str(target)
+            if is_change and str(accepted.setdefault(str(synonym), target)) != str(target):
+                raise InputError(f"{sheet.name} gives two accepted names for {synonym}.")
     if not accepted:
         raise InputError(f"{sheet.name} holds no synonyms. It needs two columns: a name, and the accepted name.")
     return {name: _final(name, accepted, sheet.name) for name in accepted}
+
+
+def _synonym_columns(cells: list[str]) -> tuple[int, int] | None:
+    """The places of the synonym and the accepted name, if these are headings."""
+    keys = [heading_key(cell) for cell in cells]
+    for old, new in ((_SYNONYM, _ACCEPTED), (_SYNONYM, _NAME), (_NAME, _ACCEPTED)):
+        places = [next((place for place, key in enumerate(keys) if kind.fullmatch(key)), -1) for kind in (old, new)]
+        if min(places) >= 0:
+            return places[0], places[1]
+    return None
 
 
 def _final(name: str, accepted: Mapping[str, Taxon], source: str) -> Taxon:

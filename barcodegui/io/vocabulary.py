@@ -1,6 +1,7 @@
 """Words that tell a scientific name from the text around it."""
 
 import re
+from functools import lru_cache
 
 
 def _words(text: str) -> frozenset[str]:
@@ -18,14 +19,16 @@ DESCRIPTIONS = _words("""
     assembly alignment extraction trimmed edited length size
 """)
 
+STAGES = _words("male female adult juv juvenile imm immature larva larvae pupa nymph egg eggs")
+
 # Everyday words of the laboratory and the field, which are neither genus nor epithet.
-PLAIN_WORDS = DESCRIPTIONS | BLANKS | _words("""
+PLAIN_WORDS = DESCRIPTIONS | BLANKS | STAGES | _words("""
     samples plate well tube run lane read reads seq query test control blank negative positive neg pos pcr primer
     extract batch lot box tray vial site plot station transect trap malaise pitfall pool mix mock library ref reference
     individual ind indiv id no not new old my our the and for with without of in on at to by or is this that
     one two three four five six seven eight nine ten eleven twelve first second third last other same
     fwd rev copy repeat rerun redo replicate rep dup duplicate final raw clean good bad poor failed fail short long
-    male female adult juv juvenile larva larvae pupa nymph egg eggs leg legs wing tissue muscle blood fin skin hair
+    leg legs wing tissue muscle blood fin skin hair
     feather scat faeces feces gut stomach leaf root seed soil water sediment swab filter fillet product market
     lake river pond stream forest field garden beach island sea bay cave north south east west upper lower
     united sri puerto san santa saint mystery unnamed uncultured unlabelled undet indet incertae sedis
@@ -36,7 +39,8 @@ PLAIN_WORDS = DESCRIPTIONS | BLANKS | _words("""
 """)  # fmt: skip
 
 AUTHOR_WORDS = _words("de del della der den des di du da van von la le et ex auct sensu nec non emend nom comb stat")
-LATINISED_AUTHORS = _words("linnaeus fabricius walker cramer muller meyrick herbst scopoli latreille pallas fries")
+# Authors and places that would pass for an epithet in title case.
+LATIN_LOOKING = _words("linnaeus fabricius walker cramer muller scopoli latreille pallas fries rica guinea africa")
 
 _HIGHER_TAXA = {
     "kingdom": "animalia metazoa plantae viridiplantae fungi bacteria archaea eukaryota protista chromista",
@@ -70,6 +74,7 @@ def looks_latin(word: str) -> bool:
     return _LATIN.fullmatch(word.lower()) is not None and not is_plain(word)
 
 
+@lru_cache(maxsize=1 << 16)
 def higher_rank(name: str) -> str:
     """The rank of a name above the genus, where its ending or its fame shows it."""
     ending = _RANK_ENDING.search(name.lower())
