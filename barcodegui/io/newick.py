@@ -2,12 +2,14 @@
 
 import math
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
+from barcodegui.core.arrays import Ints
 from barcodegui.core.atomic import replacing
 from barcodegui.core.errors import InputError
 from barcodegui.phylo.tree import Tree
@@ -71,7 +73,7 @@ def plain_labels(names: Sequence[str]) -> list[str]:
     labels: dict[str, None] = {}
     repeats: dict[str, int] = {}
     for name in names:
-        label = stem = plain_label(name)
+        label = stem = _plain(name)
         while label in labels:
             repeats[stem] = repeats.get(stem, 1) + 1
             label = f"{stem}_{repeats[stem]}"
@@ -79,7 +81,26 @@ def plain_labels(names: Sequence[str]) -> list[str]:
     return list(labels)
 
 
-def plain_label(name: str) -> str:
+def find_tips(tree: Tree, ids: Sequence[str]) -> Ints:
+    """Each id's tip, or -1. Other programs change punctuation, and a name may follow the id."""
+    exact = {name: tip for tip, name in enumerate(tree.names)}
+    wanted: dict[str, list[str]] = defaultdict(list)
+    for unmatched in set(ids).difference(exact):
+        wanted[_plain(unmatched)].append(unmatched)
+    found: dict[str, list[tuple[bool, int]]] = defaultdict(list)
+    for name in exact.keys() - set(ids):
+        start = whole = _plain(name)
+        while start and start not in wanted:
+            start = start.rpartition("_")[0]
+        found[start].append((start != whole, exact[name]))
+    for start, tips in found.items():
+        tips.sort()
+        if len(wanted[start]) == 1 and (len(tips) == 1 or tips[0][0] < tips[1][0]):  # never guess between two
+            exact[wanted[start][0]] = tips[0][1]
+    return np.array([exact.get(name, -1) for name in ids], np.int64)
+
+
+def _plain(name: str) -> str:
     return _NOT_PLAIN.sub("_", name).strip("_") or "unnamed"
 
 

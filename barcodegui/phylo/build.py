@@ -42,7 +42,7 @@ class Recipe:
         distances = distance_matrix(codes, self.metric, job, self.diploid)
         np.fill_diagonal(distances, 0.0)
         for rows in linked_groups(distances):
-            yield rows, _keep(distances, rows)
+            yield rows, distances if len(rows) == len(distances) else distances[np.ix_(rows, rows)]
 
     def grow(self, codes: Codes, distances: Floats, job: Job) -> tuple[BuiltTree, "Recipe"]:
         """The unrooted tree of one linked set, and this recipe with its choice of model made."""
@@ -127,8 +127,3 @@ def build_tree(
     names, wanted = tuple(alignment.ids[row] for row in kept.tolist()), set(outgroup)
     tree = rooting.outgroup(tree, tip_of[kept][[name in wanted for name in names]])
     return BuiltTree(rooting.ladderise(rooting.with_copies(tree, tip_of[kept], names)), notices, built.tables)
-
-
-def _keep(distances: Floats, rows: Ints) -> Floats:
-    """Some rows and columns of a matrix."""
-    return distances if len(rows) == len(distances) else distances[np.ix_(rows, rows)]

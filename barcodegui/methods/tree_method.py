@@ -1,0 +1,195 @@
+"""What the two tree methods share: one tree of references and queries, read by the sister-group rule."""
+
+from abc import abstractmethod
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+import numpy as np
+
+from barcodegui.core.alignment import haplotypes
+from barcodegui.core.arrays import Codes, Ints
+from barcodegui.core.distance import Metric
+from barcodegui.core.errors import InputError
+from barcodegui.core.job import Job
+from barcodegui.core.parameters import parameter
+from barcodegui.core.records import Notice
+from barcodegui.core.table import Table
+from barcodegui.io.newick import find_tips, parse_tree
+from barcodegui.methods.base import Method
+from barcodegui.methods.training import Training
+from barcodegui.methods.vote import Outcome, Vote
+from barcodegui.phylo import rooting
+from barcodegui.phylo.build import Recipe
+from barcodegui.phylo.sisters import SisterGroups
+from barcodegui.phylo.tree import Tree
+
+LEAST_CHANGE = 0.1  # a branch with fewer substitutions than this over the whole sequence has no length
+GOOD_SUPPORT = 0.7
+Asked = tuple[int, Sequence[int]]  # a tip, and the references that must not vote on it
+
+
+@dataclass(frozen=True)
+class TreeMethod(Method, Metric):
+    weighs_loci_by_success: ClassVar[bool] = True
+    most_haplotypes: ClassVar[int]  # in one tree of everything
+
+    outgroup: str = parameter(
+        "",
+        "Outgroup",
+        "Species or specimen ids to root the tree on, separated by commas. If empty, the root is the midpoint.",
+    )
+    bootstrap: int = parameter(
+        0,
+        "Bootstrap",
+        "How many trees to build from resampled sites, to see how often each pick returns.",
+        low=0,
+        high=10_000,
+        unit="replicates",
+    )
+    tree: str = parameter(
+        "",
+        "Tree made elsewhere",
+        "A Newick or NEXUS tree of the library and the samples, whose tip names start with their ids. "
+        "It is used instead of building one.",
+        file_text=True,
+    )
+
+    @abstractmethod
+    def recipe(self, diploid: bool) -> Recipe: ...
+
+    @property
+    def uses_ids(self) -> bool:
+        return bool(self.tree)
+
+    def fits_whole(self, training: Training, queries: int) -> bool:
+        most = self.most_haplotypes
+        if len(training) + queries <= most:
+            return True
+        return training.derived("haplotypes", lambda: len(haplotypes(training.codes)[0])) + queries <= most
+
+    def classify(self, training: Training, queries: Codes, job: Job) -> Outcome:
+        asked = [(len(training) + query, ()) for query in range(len(queries))]
+        return self._run(training, np.concatenate([training.codes, queries]), asked, job)
+
+    def leave_one_out(self, training: Training, rows: Ints, job: Job) -> Outcome:
+        """A tree takes no account of names, so one serves all: only the left-out specimen's vote is withheld."""
+        owners, rows_of = training.owners.tolist(), defaultdict(list)
+        for row, owner in enumerate(owners):
+            rows_of[owner].append(row)
+        return self._run(training, training.codes, [(row, rows_of[owners[row]]) for row in rows.tolist()], job)
+
+    def _run(self, training: Training, codes: Codes, asked: Sequence[Asked], job: Job) -> Outcome:
+        """`codes` holds the references and then any queries. Here `asked` names rows of it, not tips."""
+        outgroup = self._outgroup_rows(training)
+        notes = []
+        if self.outgroup and not outgroup.any():
+            notes.append(f"The outgroup '{self.outgroup}' is not among the references, so it was not used as the root.")
+        if self.tree:
+            outcome = self._on_given_tree(training, outgroup, asked)
+            return replace(outcome, notes=(*notes, *outcome.notes))
+
+        distinct, places = haplotypes(codes)
+        votes = [Vote(note="It shares too few sites with the library to join its tree.")] * len(asked)
+        tables: list[Table] = []
+        recipe, first = self.recipe(training.diploid), job.part(0, 1 / (1 + self.bootstrap))
+        for rows, distances in recipe.linked(codes[distinct], first.part(0, 0.1, "Measuring distances")):
+            tip_of = np.full(len(distinct), -1)
+            tip_of[rows] = np.arange(len(rows))
+            poll = _Poll(training, outgroup, tip_of[places], asked, LEAST_CHANGE / max(1, codes.shape[1]))
+            if not poll.asked or not poll.tips:
+                continue
+            linked = codes[distinct[rows]]
+            built, chosen = recipe.grow(linked, distances, first.part(0.1, 1))
+            found = poll.votes(poll.rooted(built.tree))
+            if self.bootstrap:
+                found = self._bootstrapped(found, poll, chosen, linked, job)
+            for place, vote in zip(poll.places, found, strict=True):
+                votes[place] = vote
+            notes += map(str, built.notices)
+            tables += built.tables
+        return Outcome(votes, tuple(notes), tuple(tables))
+
+    def _outgroup_rows(self, training: Training) -> Ints:
+        if not self.outgroup:
+            return np.zeros(len(training), np.int64)
+        wanted = {self.outgroup, *(part.strip() for part in self.outgroup.split(","))}
+        rows = zip(training.labels.tolist(), training.owners.tolist(), strict=True)
+        return np.array([training.species[label] in wanted or training.ids[owner] in wanted for label, owner in rows])
+
+    def _on_given_tree(self, training: Training, outgroup: Ints, asked: Sequence[Asked]) -> Outcome:
+        tree = parse_tree(self.tree, "The tree made elsewhere")
+        ids = [*(training.ids[owner] for owner in training.owners.tolist()), *training.query_ids]
+        tip_of = find_tips(tree, ids)
+        measured = bool(tree.length.any())
+        poll = _Poll(training, outgroup, tip_of, asked, LEAST_CHANGE / training.codes.shape[1] if measured else -1.0)
+        if not poll.tips:
+            raise InputError(
+                f"No tip of the tree made elsewhere is a library specimen. Its tips have names such as "
+                f"'{tree.names[0]}', and the library has ids such as '{ids[0]}'."
+            )
+        has_root = np.count_nonzero(tree.parent == tree.root) == 2 and not outgroup.any()
+        found = dict(zip(poll.places, poll.votes(tree if has_root else poll.rooted(tree)), strict=True))
+        absent = Vote(note="It is not a tip of the tree made elsewhere.")
+        notes = ["The sister groups are those of the tree made elsewhere."]
+        if missing := dict.fromkeys(ids[row] for row in np.flatnonzero(tip_of < 0).tolist()):
+            notes.append(str(Notice("Not in that tree, and so left out", tuple(missing))))
+        return Outcome([found.get(place, absent) for place in range(len(asked))], tuple(notes))
+
+    def _bootstrapped(self, votes: list[Vote], poll: "_Poll", recipe: Recipe, codes: Codes, job: Job) -> list[Vote]:
+        """The same picks, with each species' share of the replicates as its support."""
+
+        def picks(number: int) -> list[int]:
+            return [vote.pick for vote in poll.votes(poll.rooted(recipe.replicate(codes, number, job.inner())))]
+
+        replicates = job.part(1 / (1 + self.bootstrap), 1, "Bootstrapping").map(picks, range(self.bootstrap))
+        supported = []
+        for vote, picked in zip(votes, zip(*replicates, strict=True), strict=True):
+            if vote.pick >= 0:
+                support = {species: n / self.bootstrap for species, n in Counter(picked).items() if species >= 0}
+                share = support.setdefault(vote.pick, 0.0)
+                text = f"{share:.0%} of {self.bootstrap} bootstrap trees give this name."
+                doubt = f"Only {text}" if share < GOOD_SUPPORT else ""
+                vote = replace(vote, support=support, note=f"{vote.note} {text}", doubt=doubt)
+            supported.append(vote)
+        return supported
+
+
+class _Poll:
+    """The references and questions that one tree holds. `tip_of` gives each row's tip, or -1."""
+
+    def __init__(self, training: Training, outgroup: Ints, tip_of: Ints, asked: Sequence[Asked], shortest: float):
+        present = tip_of[: len(training)] >= 0
+        tips, voter = tip_of.tolist(), (np.cumsum(present) - 1).tolist()
+        self.tips: list[int] = tip_of[: len(training)][present].tolist()
+        self.places = [place for place, (row, _) in enumerate(asked) if tips[row] >= 0]
+        self.asked = [
+            (tips[row], [voter[other] for other in silent if tips[other] >= 0])
+            for row, silent in asked
+            if tips[row] >= 0
+        ]
+        self._labels, self._species = training.labels[present].tolist(), training.species
+        self._outgroup = tip_of[: len(training)][present & (outgroup > 0)]
+        self._shortest = shortest
+
+    def rooted(self, tree: Tree) -> Tree:
+        """Only references decide the root, so that one odd query cannot move it for the rest."""
+        among = np.zeros(tree.tips, bool)
+        among[self.tips] = True
+        return rooting.outgroup(tree, self._outgroup, among)
+
+    def votes(self, tree: Tree) -> list[Vote]:
+        groups = SisterGroups(tree, self.tips, self._labels, self._shortest)
+        return [self._vote(*groups.decide(tip, silent)) for tip, silent in self.asked]
+
+    def _vote(self, counts: dict[int, int], ties: int) -> Vote:
+        if not counts:
+            return Vote()
+        total, most = sum(counts.values()), max(counts.values())
+        support = {species: count / total for species, count in counts.items()}
+        first = [species for species, count in counts.items() if count == most]
+        if len(first) > 1:
+            return Vote(-1, support, tuple(sorted(first)), "No species leads in its sister group, or in any above it.")
+        group = "its sister group" if not ties else "the first group above its tied sister group"
+        return Vote(first[0], support, note=f"{self._species[first[0]]} has {most} of {total} sequences in {group}.")
