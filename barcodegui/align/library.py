@@ -18,6 +18,8 @@ from barcodegui.core.specimens import Locus, Reference
 from barcodegui.core.taxon import Rank
 
 UNNAMED_LOCUS = "barcode"
+EXACT_REPEATS = "Exact repeats of a record were left out"
+REPEATED_IDS = "Records that repeat an id were kept apart, with a suffix"
 
 
 def build_reference(
@@ -44,7 +46,7 @@ def build_reference(
         lambda record, _: len(markers) > 1 or is_diploid[0],
     )
     if joined.renamed:
-        notices.append(Notice("Records that repeat an id were kept apart, with a suffix", tuple(joined.renamed)))
+        notices.append(Notice(REPEATED_IDS, tuple(joined.renamed)))
     job.report(0.95)
     ids = tuple(specimen.id for specimen in joined.specimens)
     loci = []
@@ -73,7 +75,7 @@ def _canonical(records: Sequence[Record], job: Job) -> tuple[list[Record], list[
                 repeats.add(place)
     if not repeats:
         return ordered, []
-    notice = Notice("Exact repeats of a record were left out", tuple(sorted({ordered[place].id for place in repeats})))
+    notice = Notice(EXACT_REPEATS, tuple(sorted({ordered[place].id for place in repeats})))
     return [record for place, record in enumerate(ordered) if place not in repeats], [notice]
 
 
