@@ -43,6 +43,7 @@ _HEADINGS = {
     Role.COORDINATES: "coord latlon coordinates",
     Role.DATE: "collectiondate collectiondatestart eventdate date",
     Role.COLLECTOR: "collectors collector collectedby recordedby",
+    Role.TYPE: "sampletype control controltype type",
     Role.INSTITUTION: "institutionstoring inst institution institutioncode",
 }
 _ALL_HEADINGS = frozenset(" ".join(_HEADINGS.values()).split())

@@ -55,7 +55,7 @@ def read_document(text: Text, layout: Layout, job: Job) -> Reading:
     head = text.head.lstrip()
     if not head:
         raise InputError(f"{text.name} is empty.")
-    if "\0" in head[:1000]:
+    if head.count("\0", 0, 1000) > 5:
         raise InputError(f"{text.name} is not text, nor any other format of sequence file that can be read.")
     titled = next(((kind, parse) for kind, fits, parse in _TITLED if fits(head)), None)
     if (

@@ -1,7 +1,7 @@
 """What each header field or table column means: our guess, or the user's correction."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 TRACE = "trace"  # the `Part.format` of an .ab1 file
@@ -39,6 +39,7 @@ class Role(StrEnum):
     DATE = "date"
     COLLECTOR = "collector"
     INSTITUTION = "institution"
+    TYPE = "type"  # such as "negative control"
 
 
 _ROLES = list(Role)
@@ -53,6 +54,9 @@ class Fields:
     roles: tuple[Role, ...]
     separator: str = ""
     from_end: bool = False  # spare pieces of a header go to the first field, not to the last
+
+    def with_role(self, place: int, role: Role) -> "Fields":
+        return replace(self, roles=(*self.roles[:place], role, *self.roles[place + 1 :]))
 
     def split(self, title: str) -> list[str]:
         if not self.separator:
@@ -80,4 +84,4 @@ class Part:
     titles: tuple[str, ...] = ()  # a few headers, for formats that have them
     headings: tuple[str, ...] = ()  # for tables, as are the next two
     rows: tuple[tuple[str, ...], ...] = ()
-    roles: tuple[Role, ...] = ()
+    roles: tuple[Role, ...] = ()  # as guessed

@@ -91,7 +91,7 @@ def _is_ordinary(genus: str, epithet: str) -> bool:
 
 
 def _split(label: str) -> list[str]:
-    text = re.sub(r"[\[\]\"“”‘’*]|(?<!\w)'|'(?!\w)|[,;](?= |$)", "", label)
+    text = re.sub(r"</?(?:i|em)>|[\[\]\"“”‘’*]|(?<!\w)'|'(?!\w)|[,;](?= |$)", "", label)
     text = re.sub(r"-(?=(?:group|complex)\b)", " ", text.replace(" c.f.", " cf."))
     text = re.sub(r"(?<=[a-z])(?: ?/ ?| or )(?:[A-Z][a-z]*\.? )?(?=[a-z]{3})", "/", text)
     text = _GLUED_QUALIFIER.sub(lambda match: f"{match[1] or match[2]}. ", text)

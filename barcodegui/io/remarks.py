@@ -16,7 +16,7 @@ def add_remarks(reading: Reading) -> None:
         reading.notify("There are several loci, which are kept apart", counts)
     unnamed = [record.id for record in records if not record.taxon.species]
     if len(unnamed) == len(records):
-        reading.notify("No record is named to species, so these can serve as samples but not as a library")
+        reading.notify("No record is named to species")
     else:
         reading.notify("Not named to species", unnamed)
     provisional = {record.taxon.species for record in records if record.taxon.provisional}

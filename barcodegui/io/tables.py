@@ -36,15 +36,14 @@ def read_sheet(sheet: Sheet, fields: Fields | None, job: Job) -> Reading:
     sample = [cells for _, cells in body]
     headings = [cell.strip() for cell in top[place][1]] if place >= 0 else []
     headings += [""] * (min(map(len, sample)) - len(headings) if headings else max(map(len, sample)))
-    roles = guess_columns(headings, sample) if place >= 0 else guess_fields(sample)
-    if fields and len(fields.roles) == len(roles):
-        roles = fields.roles
+    guessed = guess_columns(headings, sample) if place >= 0 else guess_fields(sample)
+    roles = fields.roles if fields and len(fields.roles) == len(guessed) else guessed
     if Role.SEQUENCE not in roles and not (Role.ID in roles and TAXON_ROLES.intersection(roles)):
         raise InputError(
             f"{sheet.name} is not a sequence file of a known format, nor a table with a column of DNA sequences."
         )
-    examples = tuple(tuple(cell[:80] for cell in cells) for cells in sample[:EXAMPLES])
-    reading = Reading(sheet.name, parts=[Part(sheet.name, sheet.format, (), tuple(headings), examples, roles)])
+    examples = tuple(tuple(cell.lstrip("-")[:80] for cell in cells) for cells in sample[:EXAMPLES])
+    reading = Reading(sheet.name, parts=[Part(sheet.name, sheet.format, (), tuple(headings), examples, guessed)])
     records = _records(reading, chain(body, rows), headings, roles, sheet.tab, job)
     reading.notify("Rows broken over several lines were joined", sheet.rejoined)
     if Role.SEQUENCE not in roles:

@@ -1,0 +1,83 @@
+"""The tables and sentences of the import preview. They are made in the worker, with the reading."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from barcodegui.core.table import Cell, Table
+from barcodegui.io.layout import TRACE
+from barcodegui.io.reading import Reading
+
+
+@dataclass(frozen=True)
+class Preview:
+    reading: Reading
+    summary: str
+    records: Table
+    species: Table
+    left_out: Table
+    loci: dict[str, int]  # records at each, most first
+    traces: list[tuple[str, str, str, str]]  # file, specimen, direction, bases kept
+
+    @classmethod
+    def of(cls, reading: Reading) -> "Preview":
+        loci = dict(Counter(record.locus for record in reading.records).most_common())
+        species = _species(reading)
+        causes = [(item.record.id, str(item.record.taxon), f"It {item.cause}.") for item in reading.set_aside]
+        left_out = Table("Left out", ("id", "species", "why"), causes)
+        summary = _summary(reading, len(species.rows), [locus for locus in loci if locus])
+        return cls(reading, summary, _records(reading), species, left_out, loci, _traces(reading))
+
+
+def _records(reading: Reading) -> Table:
+    """Only the columns that hold something, besides the id, the species and the length."""
+    records = reading.records
+    taxa = [record.taxon for record in records]
+    columns: dict[str, Sequence[Cell]] = {
+        "id": [record.id for record in records],
+        "species": [taxon.species for taxon in taxa],
+        "written as": [taxon.label if taxon.label != taxon.species else "" for taxon in taxa],
+        "family": [taxon.family if taxon.lineage else "" for taxon in taxa],
+        "locus": [record.locus for record in records],
+        "length": [record.length for record in records],
+    }
+    shown = {name: cells for name, cells in columns.items() if name == "species" or any(cells)}
+    return Table("Records", tuple(shown), list(zip(*shown.values(), strict=True)))
+
+
+def _species(reading: Reading) -> Table:
+    counts = Counter(record.taxon.species for record in reading.records)
+    taxa = {record.taxon.species: record.taxon for record in reading.records}
+    rows = [
+        (name, "provisional" if taxon.provisional else "named", taxon.family, counts[name])
+        for name, taxon in sorted(taxa.items())
+        if name
+    ]
+    return Table("Species", ("species", "status", "family", "records"), rows)
+
+
+def _summary(reading: Reading, species: int, loci: list[str]) -> str:
+    count, formats = len(reading.records), dict.fromkeys(part.format for part in reading.parts)
+    facts = [
+        f"{count:,} {'record' if count == 1 else 'records'}",
+        f"{species:,} species" if species else "no species names",
+        ", ".join(loci) if len(loci) < 4 else f"{len(loci):,} loci",
+        f"{len(reading.set_aside):,} left out" if reading.set_aside else "",
+        "read as " + " and ".join(formats),
+    ]
+    return "  ·  ".join(filter(None, facts))
+
+
+def _traces(reading: Reading) -> list[tuple[str, str, str, str]]:
+    if all(part.format != TRACE for part in reading.parts):
+        return []
+    return sorted(
+        (
+            trace.name,
+            record.id,
+            "reverse" if trace.reverse else "forward",
+            f"{trace.kept[1] - trace.kept[0]:,} of {len(trace.bases):,}",
+        )
+        for record in reading.records
+        for trace in record.traces
+    )
