@@ -213,11 +213,16 @@ class Figure(ABC):
 
     name: str
     zooms = (True, True)  # across and down
+    stretches = True  # it makes use of any height that it is given
     selected = ""  # an id
 
     def size(self, type: Type, width: float, height: float) -> Point:
         """The sheet on which all is legible, given this much room."""
         return width, height
+
+    def focus(self, type: Type, sheet: Box) -> Point:
+        """The point to bring into view first."""
+        return sheet.left, sheet.top
 
     @abstractmethod
     def draw(self, ink: Ink, view: Box, sheet: Box) -> None: ...

@@ -1,0 +1,47 @@
+"""An alignment reduced to the sites at which its sequences differ."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from barcodegui.analysis.tips import Tip
+from barcodegui.core.alphabet import BASE_INDEX, MISSING
+from barcodegui.core.arrays import Bools, Codes, Ints
+
+ROWS_PER_SPECIES = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Sites:
+    """The subject is the first row."""
+
+    tips: tuple[Tip, ...]
+    codes: Codes
+    positions: Ints  # counted from 1
+    numbering: str  # what they are positions in
+    colours: Mapping[str, int]
+    pair: tuple[str, ...]  # the two leading species, if there are two
+    separating: Bools  # the sites at which no base is found in both of them
+    agreement: tuple[int, ...]  # at how many of those the subject has a base of each
+
+
+def differing_sites(
+    tips: Sequence[Tip], codes: Codes, species: Sequence[str], colours: Mapping[str, int], aligned: bool
+) -> Sites:
+    """Compare the first row with the first few of each species. A gap or an ambiguity code is no difference."""
+    rows = [[row for row in range(1, len(tips)) if tips[row].species == name] for name in species]
+    shown = [0, *(row for own in rows for row in own[:ROWS_PER_SPECIES])]
+    known = np.where(BASE_INDEX[codes] == MISSING, 0, codes)
+    columns = np.flatnonzero(np.bitwise_count(np.bitwise_or.reduce(known[shown])) > 1)
+    separating, agreement = np.zeros(len(columns), bool), []
+    if len(rows) > 1:
+        first, second = (np.bitwise_or.reduce(known[own][:, columns]) for own in rows[:2])
+        separating = (first > 0) & (second > 0) & (first & second == 0)
+        agreement = [int(np.count_nonzero(separating & (known[0, columns] & own > 0))) for own in (first, second)]
+    positions = columns + 1 if aligned else np.cumsum(codes[0] > 0)[columns]
+    return Sites(
+        tuple(tips[row] for row in shown), codes[shown][:, columns], positions,
+        "the alignment" if aligned else tips[0].id, colours, tuple(species[: len(agreement)]), separating,
+        tuple(agreement),
+    )  # fmt: skip

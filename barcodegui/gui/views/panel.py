@@ -1,0 +1,136 @@
+"""What every figure's widget has: the canvas, its scroll bars, a menu, and saving."""
+
+import copy
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QPoint, QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QFileDialog, QGridLayout, QMenu, QMessageBox, QProgressDialog, QScrollBar, QWidget
+
+from barcodegui.core.job import Job
+from barcodegui.gui.views.canvas import Canvas
+from barcodegui.gui.worker import Task, Workers
+from barcodegui.report.figures.export import FORMATS, figure_image, save_figure
+from barcodegui.report.figures.ink import Target
+
+
+class FigureView(QWidget):
+    sample_selected = Signal(str)
+    specimen_selected = Signal(str)
+
+    def __init__(self, name: str, canvas: Canvas | None = None) -> None:
+        super().__init__()
+        self.canvas = canvas or Canvas()
+        self.setAccessibleName(name)
+        self.canvas.setAccessibleName(name)
+        self._bars = QScrollBar(Qt.Orientation.Horizontal), QScrollBar(Qt.Orientation.Vertical)
+        self._workers = Workers(self)
+        self.grid = QGridLayout(self)
+        self.grid.setContentsMargins(0, 0, 0, 0)
+        self.grid.setSpacing(0)
+        self.grid.addWidget(self.canvas, 1, 0)
+        self.grid.addWidget(self._bars[0], 2, 0)
+        self.grid.addWidget(self._bars[1], 1, 1)
+        self.grid.setRowStretch(1, 1)
+        for bar in self._bars:
+            bar.hide()
+            bar.valueChanged.connect(self._scrolled)
+        self.canvas.moved.connect(self._follow)
+        self.canvas.clicked.connect(self._clicked)
+        self.canvas.menu_requested.connect(self._pop_menu)
+
+    def clear(self, message: str = "") -> None:
+        self.canvas.set_figure(None, message)
+
+    def select(self, id: str) -> None:
+        if self.canvas.figure:
+            self.canvas.figure.selected = id
+            self.canvas.redraw()
+
+    def menu(self, target: Target | None = None) -> QMenu:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        figure = self.canvas.figure
+        if figure:
+            self._extend_menu(menu, target)
+            if any(figure.zooms):
+                menu.addAction("Zoom in\t+", partial(self.canvas.zoom, 1.5))
+                menu.addAction("Zoom out\t-", partial(self.canvas.zoom, 1 / 1.5))
+                menu.addAction("Show all\t0", partial(self.canvas.open, False))
+            menu.addSeparator()
+            menu.addAction("Copy figure", self.copy_figure)
+            menu.addAction("Save figure…", self.save_figure)
+        return menu
+
+    def copy_figure(self) -> None:
+        if figure := copy.copy(self.canvas.figure):
+            self._in_worker("Copying the figure", lambda _: figure_image(figure), QGuiApplication.clipboard().setImage)
+
+    def save_figure(self) -> None:
+        figure = copy.copy(self.canvas.figure)
+        if figure and (chosen := self._ask_path("Save figure", figure.name, FORMATS)):
+            self._in_worker(f"Saving {chosen.name}", partial(save_figure, figure, chosen))
+
+    def _ask_path(self, title: str, stem: str, formats: dict[str, str]) -> Path | None:
+        filters = {f"{name} (*{suffix})": suffix for suffix, name in formats.items()}
+        name, chosen = QFileDialog.getSaveFileName(self, title, stem + next(iter(formats)), ";;".join(filters))
+        if not name:
+            return None
+        return Path(name if Path(name).suffix.lower() in formats else name + filters.get(chosen, next(iter(formats))))
+
+    def _in_worker(self, title: str, work: Callable[[Job], Any], done: Callable[[Any], object] | None = None) -> None:
+        """With a progress dialog if it takes long."""
+        dialog = QProgressDialog(title + "…", "Cancel", 0, 0, self, minimumDuration=500)
+        dialog.setValue(0)
+        dialog.canceled.connect(lambda: self._workers.cancel(title))
+        self._workers.start(
+            Task(
+                title,
+                lambda job, _emit: work(job),
+                seed=1,
+                quiet=True,
+                each=None,
+                done=done,
+                failed=self._warn,
+                ended=dialog.deleteLater,
+            )
+        )
+
+    def _warn(self, message: str) -> None:
+        box = QMessageBox(QMessageBox.Icon.Warning, self.accessibleName(), message, parent=self)
+        box.setTextFormat(Qt.TextFormat.PlainText)
+        box.open()
+
+    def _extend_menu(self, menu: QMenu, target: Target | None) -> None:
+        """Add what is particular to the figure."""
+
+    def _pop_menu(self, target: Target | None, where: QPoint) -> None:
+        if self.canvas.figure:
+            self.menu(target).popup(where)
+
+    def _clicked(self, target: Target) -> None:
+        if target.id:
+            self._mark(target)
+            (self.sample_selected if target.sample else self.specimen_selected).emit(target.id)
+
+    def _mark(self, target: Target) -> None:
+        self.select(target.id)
+
+    def _follow(self) -> None:
+        sheet, view = self.canvas.sheet, self.canvas.view
+        figure = self.canvas.figure
+        for axis, bar in enumerate(self._bars):
+            hidden = round(sheet[2 + axis] - view[2 + axis])
+            with QSignalBlocker(bar):
+                bar.setRange(0, hidden)
+                bar.setPageStep(int(view[2 + axis]))
+                bar.setSingleStep(self.canvas.type.line)
+                bar.setValue(round(-sheet[axis]))
+            bar.setVisible(hidden > 0 and figure is not None and not all(figure.zooms))
+
+    def _scrolled(self) -> None:
+        sheet = self.canvas.sheet
+        self.canvas.slide(-sheet.left - self._bars[0].value(), -sheet.top - self._bars[1].value())

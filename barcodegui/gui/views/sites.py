@@ -1,0 +1,13 @@
+"""The sites at which a sample and its candidates differ."""
+
+from barcodegui.analysis.sites import Sites
+from barcodegui.gui.views.panel import FigureView
+from barcodegui.report.figures.sites import SitesFigure
+
+
+class SitesView(FigureView):
+    def __init__(self) -> None:
+        super().__init__(SitesFigure.name)
+
+    def show_sites(self, sites: Sites | None, message: str = "") -> None:
+        self.canvas.set_figure(SitesFigure(sites) if sites else None, message)

@@ -1,0 +1,204 @@
+"""A tree to inspect: search, fold, reroot, and copy or save what is shown."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QLineEdit, QMenu, QToolButton
+
+from barcodegui.analysis.folding import FoldedTree
+from barcodegui.analysis.labelled_tree import LabelledTree
+from barcodegui.gui.views.panel import FigureView
+from barcodegui.gui.widgets import label, row
+from barcodegui.io.newick import NEWICK, NEXUS, NHX, tree_text, write_tree
+from barcodegui.phylo import rooting
+from barcodegui.phylo.tree import Tree
+from barcodegui.report.figures.ink import Box, Target
+from barcodegui.report.figures.tree import TreeFigure
+
+TREE_FILES = {".nwk": NEWICK, ".nex": NEXUS, ".nhx": NHX}
+OPENED_LEGIBLE = 60  # rows; a longer tree with no sample to centre on opens whole
+AT_ONCE = 3000  # tips; a larger tree is rearranged in a worker
+
+
+class TreeView(FigureView):
+    def __init__(self) -> None:
+        super().__init__(TreeFigure.name)
+        self._support = True
+        self.search = QLineEdit(placeholderText="Find in tree", clearButtonEnabled=True)
+        self.search.setAccessibleName("Find in tree")
+        self.search.setToolTip("Type part of a name or an id. Enter goes to the next match.")
+        self.search.setMaximumWidth(260)
+        self.search.textChanged.connect(self._find)
+        self.search.returnPressed.connect(self._next_match)
+        self.matches = label(muted=True)
+        self.fit = self._tool("Fit", "Show the whole tree (0). The wheel zooms.", lambda: self.canvas.open(False))
+        self.fold = self._tool("Fold", "Fold every species to a triangle", self._fold_species, checkable=True)
+        self.circular = self._tool("Circular", "Draw the tree in a circle", self._reshape, checkable=True)
+        self.more = self._tool("More", "Rooting, copying and saving", self._open_menu)
+        tools = self.fit, self.fold, self.circular, self.more
+        self._controls = (self.search, *tools)
+        self.grid.addLayout(row(self.search, self.matches, None, *tools, margin=2, spacing=3), 0, 0, 1, 2)
+        self.canvas.double_clicked.connect(self._double_clicked)
+        self.clear()
+
+    @property
+    def figure(self) -> TreeFigure | None:
+        return self.canvas.figure if isinstance(self.canvas.figure, TreeFigure) else None
+
+    def clear(self, message: str = "") -> None:
+        self.show_tree(None, message)
+
+    def show_tree(self, labelled: LabelledTree | None, message: str = "") -> None:
+        for control in self._controls:
+            control.setEnabled(labelled is not None)
+        self.fold.setChecked(False)
+        if labelled is None:
+            self.matches.clear()
+            self.canvas.set_figure(None, message)
+        else:
+            self._show(FoldedTree(labelled), labelled.focus)
+
+    def select(self, id: str) -> None:
+        figure = self.figure
+        if figure and (figure.chosen < 0 or figure.shape.tips[figure.chosen].id != id):
+            self._go_to(figure.shape.labelled.find(id))
+
+    def current_tree(self) -> Tree | None:
+        """As it is now rooted and ordered, with `id|name` at the tips."""
+        return self.figure.shape.labelled.named_tree() if self.figure else None
+
+    def toggle_fold(self, node: int) -> None:
+        """The clade stays where it is on the screen."""
+        if figure := self.figure:
+            canvas, sheet = self.canvas, self.canvas.sheet
+            before = figure.position(canvas.type, sheet, node)
+            self._show(figure.shape.toggled(node), figure.chosen)
+            if (now := self.figure) and not now.circular:
+                height = max(canvas.view.height, now.rows * min(sheet.height / figure.rows, canvas.type.line + 1))
+                sheet = Box(0, 0, sheet.width, max(height, canvas.sheet.height))
+                canvas.place(sheet._replace(top=before[1] - now.position(canvas.type, sheet, node)[1]))
+
+    def rearrange(self, change: Callable[[Tree], Tree]) -> None:
+        if figure := self.figure:
+            labelled = figure.shape.labelled
+
+            def work(_job: object) -> FoldedTree:
+                shape = FoldedTree(labelled.rearranged(change(labelled.tree)))
+                return shape.with_species_folded(True) if folded else shape
+
+            def done(shape: FoldedTree) -> None:
+                if self.figure and self.figure.shape.labelled is labelled:
+                    self._show(shape, self.figure.chosen)
+
+            folded = self.fold.isChecked()
+            if len(labelled.tips) <= AT_ONCE:
+                done(work(None))
+            else:
+                self._in_worker("Rearranging the tree", work, done)
+
+    def save_tree(self, plain: bool = False) -> None:
+        if self.figure and (path := self._ask_path("Save tree", "Tree", TREE_FILES)):
+            tree = self.figure.shape.labelled
+            self._in_worker(
+                f"Saving {path.name}", lambda _: write_tree(tree.named_tree(), path, plain, tree.features())
+            )
+
+    def _tool(self, text: str, tip: str, clicked: Callable[[], object], checkable: bool = False) -> QToolButton:
+        tool = QToolButton(self, autoRaise=True)
+        tool.setText(text)
+        tool.setToolTip(tip)
+        tool.setCheckable(checkable)
+        tool.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        tool.clicked.connect(lambda: clicked())
+        return tool
+
+    def _show(self, shape: FoldedTree, chosen: int) -> None:
+        figure = TreeFigure(shape, self.circular.isChecked(), self._support)
+        figure.chosen = chosen
+        self.canvas.legible = not figure.circular and (chosen >= 0 or figure.rows <= OPENED_LEGIBLE)
+        self.canvas.set_figure(figure)
+        self._mark_matches(figure)
+
+    def _reshape(self) -> None:
+        if figure := self.figure:
+            self._show(figure.shape, figure.chosen)
+
+    def _fold_species(self) -> None:
+        if figure := self.figure:
+            self._show(figure.shape.with_species_folded(self.fold.isChecked()), figure.chosen)
+
+    def _show_support(self, shown: bool) -> None:
+        self._support = shown
+        if self.figure:
+            self.figure.support = shown
+            self.canvas.redraw()
+
+    def _go_to(self, tip: int) -> None:
+        if figure := self.figure:
+            shape = figure.shape.revealing(np.array([tip])) if tip >= 0 else figure.shape
+            if shape is not figure.shape:
+                self._show(shape, tip)
+            if self.figure:
+                self.figure.chosen = tip
+            if tip >= 0:
+                self.canvas.open(True)
+            self.canvas.redraw()
+
+    def _mark_matches(self, figure: TreeFigure) -> None:
+        figure.found = figure.shape.labelled.search(self.search.text())
+        self.matches.setText(f"{len(figure.found):,} found" if self.search.text().strip() else "")
+        self.canvas.redraw()
+
+    def _find(self) -> None:
+        if self.figure:
+            self._mark_matches(self.figure)
+
+    def _next_match(self) -> None:
+        if (figure := self.figure) and len(found := figure.found.tolist()):
+            place = (found.index(figure.chosen) + 1) % len(found) if figure.chosen in found else 0
+            self._go_to(found[place])
+            self.matches.setText(f"{place + 1:,} of {len(found):,}")
+
+    def _mark(self, target: Target) -> None:
+        if self.figure:
+            self.figure.chosen = target.place[0]
+            self.canvas.redraw()
+
+    def _double_clicked(self, target: Target | None) -> None:
+        if target and target.place and not target.id:
+            self.toggle_fold(target.place[0])
+
+    def _open_menu(self) -> None:
+        self.menu().popup(self.more.mapToGlobal(self.more.rect().bottomLeft()))
+
+    def _extend_menu(self, menu: QMenu, target: Target | None) -> None:
+        if self.figure is None:
+            return
+        shape = self.figure.shape
+        node = target.place[0] if target and target.place else shape.tree.root
+        what = "tree" if node == shape.tree.root else "clade" if shape.inner[node] else "tip"
+        if what == "clade" or shape.folded[node]:
+            menu.addAction("Unfold" if shape.folded[node] else "Fold", partial(self.toggle_fold, node))
+        if what != "tree":
+            menu.addAction("Root here", partial(self.rearrange, lambda tree: rooting.reroot(tree, node)))
+        menu.addAction("Root at the midpoint", partial(self.rearrange, rooting.midpoint))
+        menu.addAction("Ladderise", partial(self.rearrange, rooting.ladderise))
+        if shape.tree.support is not None:
+            support = menu.addAction("Support values")
+            support.setCheckable(True)
+            support.setChecked(self._support)
+            support.toggled.connect(self._show_support)
+        menu.addSeparator()
+        if shape.labelled.codes is not None:
+            menu.addAction(f"Copy {what} as FASTA", partial(self._copy, lambda: shape.fasta(node)))
+        newick = partial(self._copy, lambda: tree_text(rooting.subtree(shape.labelled.named_tree(), node)))
+        menu.addAction(f"Copy {what} as Newick", newick)
+        menu.addAction("Save tree…", self.save_tree)
+        menu.addAction("Save tree with plain labels…", partial(self.save_tree, True))
+        menu.addSeparator()
+
+    def _copy(self, text: Callable[[], str]) -> None:
+        self._in_worker("Copying", lambda _: text(), QGuiApplication.clipboard().setText)

@@ -1,0 +1,87 @@
+"""Where a tree's nodes are drawn."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from barcodegui.core.arrays import Bools, Floats, Ints
+from barcodegui.core.kernels import kernel
+from barcodegui.phylo.tree import Tree
+
+MIXED, _UNSET = -1, -2
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """By node. Each tip or folded clade fills one row; children come in the order of their numbers."""
+
+    depth: Floats  # from the root
+    reach: Floats  # the depth of its deepest tip
+    first: Ints  # its first row; for a node inside a folded clade, that clade's row
+    rows: Ints
+    middle: Floats  # in rows, midway between its first and last child
+    top: Floats  # its first child's middle, or -1 for a tip
+    shown: Bools  # it is not inside a folded clade
+    group: Ints  # the group of all its tips, or MIXED
+
+
+def lay_out(tree: Tree, groups: Ints, folded: Bools | None = None) -> Layout:
+    """`groups` gives each tip a number, or MIXED for one that belongs with no other."""
+    nodes = len(tree)
+    folded = np.zeros(nodes, bool) if folded is None else folded
+    made = Layout(
+        np.zeros(nodes), np.zeros(nodes), np.zeros(nodes, np.int64), np.zeros(nodes, np.int64), np.zeros(nodes),
+        np.full(nodes, -1.0), np.ones(nodes, bool),
+        np.concatenate([groups, np.full(nodes - len(groups), _UNSET)]).astype(np.int64),
+    )  # fmt: skip
+    parent, length = tree.parent.astype(np.int64), np.maximum(np.nan_to_num(tree.length), 0, dtype=np.float64)
+    _count_rows(parent, folded, made.rows, made.first, made.group)
+    _descend(parent, length, folded, made.depth, made.first, made.shown)
+    _centre(parent, folded, made.depth, made.first, made.top, made.middle, made.reach)
+    return made
+
+
+def tips_under(tree: Tree, layout: Layout, node: int) -> Ints:
+    """In drawing order. The node must not be inside a folded clade."""
+    rows = layout.first[: len(tree.names)]
+    tips = np.flatnonzero((rows >= layout.first[node]) & (rows < layout.first[node] + layout.rows[node]))
+    return tips[np.argsort(rows[tips], kind="stable")]
+
+
+@kernel
+def _count_rows(parent: Ints, folded: Bools, rows: Ints, offset: Ints, group: Ints) -> None:
+    for node in range(len(parent)):
+        if folded[node] or rows[node] == 0:
+            rows[node] = 1
+        up = parent[node]
+        if up >= 0:
+            offset[node] = rows[up]
+            rows[up] += rows[node]
+            if group[up] == _UNSET:
+                group[up] = group[node]
+            elif group[node] != group[up]:
+                group[up] = MIXED
+
+
+@kernel
+def _descend(parent: Ints, length: Floats, folded: Bools, depth: Floats, first: Ints, shown: Bools) -> None:
+    for node in range(len(parent) - 2, -1, -1):
+        up = parent[node]
+        depth[node] = depth[up] + length[node]
+        shown[node] = shown[up] and not folded[up]
+        first[node] = first[up] + (first[node] if shown[node] else 0)
+
+
+@kernel
+def _centre(
+    parent: Ints, folded: Bools, depth: Floats, first: Ints, top: Floats, middle: Floats, reach: Floats
+) -> None:
+    for node in range(len(parent)):
+        middle[node] = first[node] + 0.5 if folded[node] or top[node] < 0 else (top[node] + middle[node]) / 2
+        reach[node] = max(reach[node], depth[node])
+        up = parent[node]
+        if up >= 0:
+            if top[up] < 0:
+                top[up] = middle[node]
+            middle[up] = middle[node]  # the last child's, until the parent's turn comes
+            reach[up] = max(reach[up], reach[node])

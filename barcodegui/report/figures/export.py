@@ -1,0 +1,123 @@
+"""Figures as SVG, PDF and PNG files, with or without a display."""
+
+import math
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from PySide6.QtCore import QBuffer, QCoreApplication, QMarginsF, QSizeF
+from PySide6.QtGui import QGuiApplication, QImage, QPageSize, QPainter, QPdfWriter
+
+from barcodegui.analysis.folding import FoldedTree
+from barcodegui.analysis.labelled_tree import LabelledTree
+from barcodegui.core.atomic import replacing
+from barcodegui.core.errors import InputError
+from barcodegui.core.job import Job
+from barcodegui.core.version import VERSION
+from barcodegui.report.figures.ink import CENTRE, Box, Figure, Point, Run, Type
+from barcodegui.report.figures.painter import PainterInk
+from barcodegui.report.figures.svg import svg_text
+from barcodegui.report.figures.tree import TreeFigure
+from barcodegui.report.style import LIGHT
+
+FORMATS = {".pdf": "PDF", ".svg": "SVG", ".png": "PNG image"}
+DPI = 96  # of the pixels that figures are laid out in
+PRINT_DPI = 300
+WIDTH, HEIGHT = 680, 400  # 180 mm is a journal's full width
+A4 = QPageSize(QPageSize.PageSizeId.A4)
+PAGE_MARGIN = 56
+LONGEST_SIDE = 9000  # a figure that would be longer is drawn as when zoomed out; PDF and PNG both have limits
+MOST_PIXELS = 60e6
+
+
+def ensure_application() -> None:
+    """Fonts need a Qt application. Where there is none, make one that needs no display."""
+    if QCoreApplication.instance() is None:
+        # Only Linux can lack a display, and elsewhere the offscreen platform finds no fonts.
+        QGuiApplication(["barcodegui", "-platform", "offscreen"] if sys.platform == "linux" else ["barcodegui"])
+
+
+def save_tree(labelled: LabelledTree, path: Path, circular: bool = False, job: Job | None = None) -> None:
+    save_figure(TreeFigure(FoldedTree(labelled), circular), path, job)
+
+
+def save_figure(figure: Figure, path: Path, job: Job | None = None) -> None:
+    """In the format of the extension, on white, and whole: a tree too long for a page runs over several."""
+    suffix = path.suffix.lower()
+    if suffix not in FORMATS:
+        raise InputError(f"{path}: a figure's name must end in {', '.join(FORMATS)}.")
+    ensure_application()
+    type = Type()
+    width, height = print_size(figure, type)
+    if suffix == ".svg":
+        data = ('<?xml version="1.0" encoding="UTF-8"?>\n' + svg_text(figure, type, width, height)).encode()
+    else:
+        buffer = QBuffer()
+        if suffix == ".png":
+            figure_image(figure).save(buffer, "PNG")  # type: ignore[call-overload]
+        else:
+            _draw_pdf(figure, type, buffer, job or Job())
+        data = bytes(buffer.data().data())
+    with replacing(path) as scratch:  # Qt says nothing of a full disk, so Python does the writing
+        scratch.write_bytes(data)
+
+
+def print_size(figure: Figure, type: Type) -> Point:
+    width, height = figure.size(type, WIDTH, HEIGHT * figure.stretches)
+    return math.ceil(width), math.ceil(height)
+
+
+def figure_image(figure: Figure) -> QImage:
+    """At 300 dots to the inch, or fewer if the figure is very large."""
+    type = Type()
+    width, height = (min(side, LONGEST_SIDE) for side in print_size(figure, type))
+    if isinstance(figure, TreeFigure) and figure.circular:
+        width, height = min(width, LONGEST_SIDE // 2), min(height, LONGEST_SIDE // 2)
+    scale = min(PRINT_DPI / DPI, math.sqrt(MOST_PIXELS / width / height))
+    image = QImage(round(width * scale), round(height * scale), QImage.Format.Format_RGB32)
+    image.fill(LIGHT.background)
+    with QPainter(image) as painter:
+        painter.scale(scale, scale)
+        sheet = Box(0, 0, width, height)
+        figure.draw(PainterInk(painter, LIGHT, type), sheet, sheet)
+    image.setDotsPerMeterX(round(DPI * scale / 0.0254))
+    image.setDotsPerMeterY(image.dotsPerMeterX())
+    return image
+
+
+@contextmanager
+def pdf_pages(buffer: QBuffer, title: str, size: QPageSize = A4) -> Iterator[tuple[QPdfWriter, QPainter]]:
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    writer = QPdfWriter(buffer)
+    writer.setTitle(title)
+    writer.setCreator(f"BarcodeGUI {VERSION}")
+    writer.setResolution(DPI)
+    writer.setPageSize(size)
+    writer.setPageMargins(QMarginsF())
+    with QPainter(writer) as painter:
+        yield writer, painter
+
+
+def _draw_pdf(figure: Figure, type: Type, buffer: QBuffer, job: Job) -> None:
+    width, height = print_size(figure, type)
+    page = Box(0, 0, *A4.sizePixels(DPI).toTuple()).inset(*[PAGE_MARGIN] * 4)
+    if not isinstance(figure, TreeFigure) or figure.circular or height <= page.height:
+        sheet = Box(0, 0, min(width, 2 * LONGEST_SIDE), min(height, 2 * LONGEST_SIDE))
+        points = QSizeF(sheet.width, sheet.height) * (72 / DPI)
+        size = QPageSize(points, QPageSize.Unit.Point, "", QPageSize.SizeMatchPolicy.ExactMatch)
+        with pdf_pages(buffer, figure.name, size) as (_, painter):
+            figure.draw(PainterInk(painter, LIGHT, type), sheet, sheet)
+        return
+    foot = figure.foot(type)
+    rows = int((page.height - foot) // type.line)
+    pages = math.ceil(figure.rows / rows)
+    view = page._replace(height=rows * type.line + foot)
+    with pdf_pages(buffer, figure.name) as (writer, painter):
+        for number in range(pages):
+            job.report(number / pages, "Drawing the tree")
+            if number:
+                writer.newPage()
+            ink = PainterInk(painter, LIGHT, type)
+            figure.draw(ink, view, page._replace(top=page.top - number * rows * type.line, height=height))
+            ink.text(page.centre[0], page.bottom + 22, [Run(f"{number + 1} of {pages}", LIGHT.muted)], CENTRE)

@@ -1,0 +1,120 @@
+"""The haplotype network: a pie for each haplotype, a tick for each change."""
+
+import math
+from collections import Counter
+from html import escape
+
+import numpy as np
+
+from barcodegui.analysis.network import Link, Network
+from barcodegui.analysis.tips import Tip
+from barcodegui.core.arrays import Floats
+from barcodegui.report.figures.ink import CENTRE, Box, Figure, Ink, Run, Target, taxon_runs
+from barcodegui.report.figures.parts import SMALL, Key, count, draw_legend, legend_lines, tip_target
+from barcodegui.report.style import name_html
+
+MOST_TICKS = 4
+LONGEST_STEP = 60  # pixels, so that two haplotypes do not fill the panel
+
+
+class NetworkFigure(Figure):
+    name = "Haplotype network"
+
+    def __init__(self, network: Network) -> None:
+        self.network = network
+        self._shares: list[Counter[str]] = [Counter() for _ in network.nodes]
+        for shares, tips in zip(self._shares, network.nodes, strict=True):
+            for tip in tips:
+                if not tip.sample:
+                    shares[tip.species] += tip.specimens
+
+    def draw(self, ink: Ink, view: Box, sheet: Box) -> None:
+        theme, network = ink.theme, self.network
+        present = {species for shares in self._shares for species in shares}
+        keys: list[Key] = [
+            (theme.species(network.colours.get(name, -1)), taxon_runs(name or "not named", theme.text, scale=SMALL))
+            for name in (*network.colours, "")
+            if name in present
+        ]
+        legend = len(legend_lines(ink.type, keys, view.width - 12)) * ink.type.line + 4
+        draw_legend(ink, keys, Box(view.left + 8, view.bottom - legend, view.width - 12, legend))
+        room, area = view.inset(0, 0, 0, legend + 1), sheet.inset(18, 20, 18, legend + 16)
+        if min(area.width, area.height) < 10:
+            return
+        points = network.points if area.width >= area.height else network.points[:, ::-1]
+        fits = np.array([area.width, area.height]) / np.maximum(np.ptp(points, axis=0), 1e-6)
+        step = min(float(fits.min()), LONGEST_STEP * sheet.width / view.width)
+        points = area.centre + (points - (points.max(axis=0) + points.min(axis=0)) / 2) * np.minimum(fits, 1.6 * step)
+        totals = np.array([max(1, shares.total()) for shares in self._shares])
+        largest = min(0.4 * step, 15.0)
+        radii = np.maximum(min(2.5, largest), np.sqrt(totals) * min(largest / math.sqrt(totals.max()), 0.2 * step, 6))
+        ink.clip(room)
+        for link in sorted(network.links, key=lambda link: not link.alternative):
+            self._link(ink, link, points, radii)
+        taken = [Box(x - r, y - r, 2 * r, 2 * r) for (x, y), r in zip(points.tolist(), radii.tolist(), strict=True)]
+        for node, box in enumerate(taken):
+            self._node(ink, node, box)
+        for node, tips in enumerate(network.nodes):
+            if network.subject in tips:
+                self._name_subject(ink, taken[node].inset(-3, -3, -3, -3), taken, room)
+        ink.clip(None)
+
+    def _link(self, ink: Ink, link: Link, points: Floats, radii: Floats) -> None:
+        theme, start, end = ink.theme, points[link.first], points[link.second]
+        ink.lines(np.hstack([start, end])[None], theme.grid if link.alternative else theme.muted)
+        if link.alternative:
+            return
+        along = (end - start) / max(1e-9, float(np.linalg.norm(end - start)))
+        middle = (start + end + along * (radii[link.first] - radii[link.second])) / 2
+        if 0 < link.steps <= MOST_TICKS:
+            centres = middle + np.outer(2.6 * (np.arange(link.steps) - (link.steps - 1) / 2), along)
+            across = 3 * np.array([-along[1], along[0]])
+            ink.lines(np.hstack([centres - across, centres + across]), theme.text)
+        else:
+            runs = [Run(str(link.steps), theme.text, scale=SMALL)]
+            ink.circle(middle[0], middle[1], ink.type.width(runs) / 2 + 2, theme.background)
+            ink.text(middle[0], middle[1], runs, CENTRE)
+        ink.offer(Box(middle[0] - 6, middle[1] - 6, 12, 12), Target(count(link.steps, "difference")))
+
+    def _node(self, ink: Ink, node: int, box: Box) -> None:
+        theme, network, shares = ink.theme, self.network, self._shares[node]
+        tips, (x, y), radius = network.nodes[node], box.centre, box.width / 2
+        if network.subject in tips or any(tip.id == self.selected for tip in tips):
+            ink.circle(x, y, max(radius, 4) + 3, theme.background, theme.text)
+        start = -math.pi / 2
+        for species, specimens in shares.items():
+            colour, end = theme.species(network.colours.get(species, -1)), start + math.tau * specimens / shares.total()
+            if len(shares) == 1:
+                ink.circle(x, y, radius, colour, theme.background)
+            else:
+                rim = [(x + radius * math.cos(a), y + radius * math.sin(a)) for a in np.linspace(start, end, 24)]
+                ink.polygon([(x, y), *rim], colour, theme.background)
+            start = end
+        samples = [tip for tip in tips if tip.sample]
+        if samples and not shares:
+            ink.marker(x, y, samples[0].verdict)
+        ink.offer(box.inset(-3, -3, -3, -3), self._target(node, samples))
+
+    def _target(self, node: int, samples: list[Tip]) -> Target:
+        tips = self.network.nodes[node]
+        if len(tips) == 1:
+            return tip_target(tips[0])
+        lines = [f"<b>{escape(tip.id)}</b>" for tip in samples]
+        lines += [f"{name_html(name or 'not named')}: {count(n, 'specimen')}" for name, n in self._shares[node].items()]
+        chosen = next((tip for tip in tips if not tip.sample), tips[0])
+        return Target("<br>".join(lines), chosen.id, chosen.sample)
+
+    def _name_subject(self, ink: Ink, node: Box, taken: list[Box], room: Box) -> None:
+        """On the side where it hides the fewest haplotypes."""
+        subject, theme, height = self.network.subject, ink.theme, ink.type.line
+        colour = theme.verdict(subject.verdict) if subject.verdict else theme.text
+        runs = ink.type.shorten([Run(subject.id, colour, bold=True)], room.width / 2)
+        width, (x, y) = ink.type.width(runs) + 14, node.centre
+        corners = [(node.right + 2, y - height / 2), (node.left - width - 2, y - height / 2)]
+        corners += [(left, top) for top in (node.top - height, node.bottom) for left in (x - width / 2, x, x - width)]
+        places = [Box(min(max(left, room.left + 2), room.right - width), top, width, height) for left, top in corners]
+        box = min(places, key=lambda place: sum(map(place.meets, taken)) + 9 * place.meets(node.inset(1, 1, 1, 1)))
+        if node.meets(room):
+            ink.rectangle(box, theme.background)
+            ink.marker(box.left + 5, box.centre[1], subject.verdict)
+            ink.text(box.left + 12, box.centre[1], runs)

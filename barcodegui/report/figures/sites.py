@@ -1,0 +1,107 @@
+"""The sites at which a sample and its candidates differ."""
+
+from barcodegui.analysis.sites import Sites
+from barcodegui.core.alphabet import decode
+from barcodegui.report.figures.ink import CENTRE, Box, Figure, Ink, Point, Run, Target, Type, taxon_runs
+from barcodegui.report.figures.parts import SMALL, count, tip_runs, tip_target
+from barcodegui.report.style import LIGHT, Theme
+
+LABEL_SHARE = 0.38  # of the width, at most
+
+
+class SitesFigure(Figure):
+    """A dot is the same base as in the first row. The labels and the positions stay in place as the rest scrolls."""
+
+    name = "Sites that differ"
+    zooms = (False, False)
+    stretches = False
+
+    def __init__(self, sites: Sites, columns: range | None = None) -> None:
+        self.sites = sites
+        self._columns = range(len(sites.positions)) if columns is None else columns
+        self._rows = [decode(row) for row in sites.codes]
+
+    def _labels(self, theme: Theme) -> list[list[Run]]:
+        colours = self.sites.colours
+        return [
+            tip_runs(tip, theme.species(colours.get(tip.species, -1)), theme, row == 0)
+            for row, tip in enumerate(self.sites.tips)
+        ]
+
+    def _margins(self, type: Type, width: float) -> Point:
+        widest = max(map(type.width, self._labels(LIGHT))) + 24
+        position = Run(str(max(self.sites.positions, default=100)), "", bold=True, scale=SMALL)
+        spare = width - len(self.sites.positions) * type.line - 4
+        summary = 0 if self._columns.start else type.line
+        return min(widest, max(LABEL_SHARE * width, spare)), summary + 9 + type.width([position])
+
+    def size(self, type: Type, width: float, height: float) -> Point:
+        left, top = self._margins(type, width)
+        return max(width, left + len(self._columns) * type.line + 4), max(height, top + len(self._rows) * type.line + 3)
+
+    def blocks(self, type: Type, width: float) -> list["SitesFigure"]:
+        """Cut into figures no wider than this, for a page."""
+        across = max(1, int((width - self._margins(type, width)[0] - 4) / type.line + 1e-6))
+        starts = range(0, max(1, len(self.sites.positions)), across)
+        return [SitesFigure(self.sites, self._columns[start : start + across]) for start in starts]
+
+    def summary(self, theme: Theme) -> list[Run]:
+        sites = self.sites
+        if not len(sites.positions):
+            return [Run("These sequences differ at no site that they share.", theme.text)]
+        if not sites.pair:
+            return [Run(f"{count(len(sites.positions), 'site')} at which these sequences differ", theme.text)]
+        first, second = (taxon_runs(name, theme.species(sites.colours[name])) for name in sites.pair)
+        if not (total := int(sites.separating.sum())):
+            return [Run("No site separates ", theme.text), *first, Run(" from ", theme.text), *second]
+        return [
+            Run(f"Of {count(total, 'separating site')}, {sites.agreement[0]} as in ", theme.text),
+            *first, Run(f" and {sites.agreement[1]} as in ", theme.text), *second,
+        ]  # fmt: skip
+
+    def draw(self, ink: Ink, view: Box, sheet: Box) -> None:
+        theme, cell, sites = ink.theme, ink.type.line, self.sites
+        left, top = self._margins(ink.type, view.width)
+        body = view.inset(left, top, 0, 0)
+        if not self._columns.start:
+            ink.text(view.left + 6, view.top + 3 + cell / 2, ink.type.shorten(self.summary(theme), view.width - 12))
+        first = max(0, int((view.left - sheet.left) // cell))
+        columns = self._columns[first : first + int(body.width // cell) + 2]
+        origin = sheet.left + left - self._columns.start * cell
+        ink.clip(view.inset(left, 0, 0, 0))
+        for column in columns:
+            x, separating = origin + column * cell, bool(sites.separating[column])
+            number = Run(
+                str(sites.positions[column]), theme.text if separating else theme.muted, False, separating, SMALL
+            )
+            ink.text(x + cell / 2, body.top - 3, [number], angle=-90)
+            hint = f"Site {number.text}" + ", which separates the two leading species" * separating
+            ink.offer(Box(x, view.top, cell, view.height), Target(hint))
+        if len(sites.positions):
+            ink.clip(None)
+            corner = [Run(f"Position in {sites.numbering}", theme.muted, scale=SMALL)]
+            ink.text(view.left + 18, body.top - cell / 2 - 2, ink.type.shorten(corner, left - 22))
+        labels = self._labels(theme)
+        for row, tip in enumerate(sites.tips):
+            y = body.top if row == 0 else sheet.top + top + row * cell  # the first row stays in place too
+            band = Box(view.left, y, view.width, cell)
+            room = view.inset(0, top + (cell if row else 0), 0, 0)
+            if not band.meets(room):
+                continue
+            ink.clip(room)
+            if row == 0 or tip.id == self.selected:
+                ink.rectangle(band, theme.tint(theme.accent, 0.14))
+            if tip.sample:
+                ink.marker(view.left + 10, y + cell / 2, tip.verdict)
+            ink.text(view.left + 18, y + cell / 2, ink.type.shorten(labels[row], left - 22))
+            ink.offer(band._replace(width=left), tip_target(tip))
+            ink.clip(room.inset(left, 0, 0, 0))
+            for column in columns:
+                letter, box = self._rows[row][column], Box(origin + column * cell, y, cell, cell)
+                if row and letter == self._rows[0][column] and letter in "ACGT":
+                    ink.circle(*box.centre, 1.1, theme.muted)
+                else:
+                    if letter in "ACGT":
+                        ink.rectangle(box.inset(0.5, 0.5, 0.5, 0.5), theme.tint(theme.base(letter), 0.18))
+                    ink.text(*box.centre, [Run(letter, theme.base(letter), bold=True)], CENTRE)
+        ink.clip(None)

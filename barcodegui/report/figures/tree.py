@@ -1,0 +1,216 @@
+"""A tree at any zoom. The work of a frame depends on the pixels in view, not on the number of tips."""
+
+import math
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from barcodegui.analysis.folding import FoldedTree
+from barcodegui.core.arrays import Bools, Floats, Ints
+from barcodegui.report.figures.ink import RIGHT, Box, Figure, Ink, Point, Run, Target, Type, round_step
+from barcodegui.report.figures.parts import SMALL
+from barcodegui.report.figures.projection import SWEEP, Circular, Projection, Rectangular
+from barcodegui.report.figures.tree_labels import TreeLabels
+
+FINEST_CLADE = 2.5  # pixels across; a narrower clade is drawn as one line
+LEAST_TRIANGLE = 9
+GAP = 13  # from a tip to its label, with room for a sample's mark
+
+
+class TreeFigure(Figure):
+    name = "Tree"
+
+    def __init__(self, shape: FoldedTree, circular: bool = False, support: bool = True) -> None:
+        self.shape, self.circular, self.support = shape, circular, support
+        self.zooms, self.stretches = (circular, True), circular
+        self.labels = TreeLabels(shape)
+        self.chosen = shape.labelled.focus  # a tip, or -1
+        self.found: Ints = np.zeros(0, np.int64)
+        self.rows = len(shape.leaves)
+        self._deepest = float(shape.layout.reach[-1])
+
+    @staticmethod
+    def foot(type: Type) -> float:
+        """The height kept for the scale bar."""
+        return type.line + 4
+
+    def size(self, type: Type, width: float, height: float) -> Point:
+        if not self.circular:
+            return width, max(height, self.rows * type.line + self.foot(type))
+        labels = self.labels.widths(type).max() + GAP + 8
+        across = 2 * (max(self.rows * type.line / SWEEP, labels, 100) + labels) + 12
+        return max(width, across), max(height, across + self.foot(type))
+
+    def focus(self, type: Type, sheet: Box) -> Point:
+        return self.position(type, sheet, self.chosen) if self.chosen >= 0 else (sheet.left, sheet.top)
+
+    def position(self, type: Type, sheet: Box, node: int) -> Point:
+        """Where a node's row meets the tree's edge."""
+        projection = self._project(type, sheet, sheet)
+        return projection.point(projection.edge, self.shape.layout.middle[node])
+
+    def _project(self, type: Type, view: Box, sheet: Box) -> Projection:
+        widths = self.labels.widths(type) + GAP + 8
+        area = sheet.inset(8, 0, 4, self.foot(type))
+        if self.circular:
+            return Circular(view, area, self.rows, float(widths.max()))
+        crowded = area.height / self.rows < 0.9 * type.line
+        span = area.width - min(float(widths.max()), 0.45 * view.width)
+        if not crowded:  # as wide as lets every label fit, but the tree keeps a third
+            shares = np.maximum(self.shape.layout.reach[self.shape.leaves], 1e-12) / max(self._deepest, 1e-12)
+            span = max(0.33 * area.width, float(((area.width - widths) / shares).min()))
+        return Rectangular(view.inset(0, 0, 0, self.foot(type)), area, self.rows, span, type.line, crowded)
+
+    def draw(self, ink: Ink, view: Box, sheet: Box) -> None:
+        projection, layout = self._project(ink.type, view, sheet), self.shape.layout
+        scale = (projection.edge - projection.start) / self._deepest if self._deepest > 0 else 0.0
+        along, reach = (projection.start + scale * depth for depth in (layout.depth, layout.reach))
+        reach = np.where(self.shape.folded, np.maximum(reach, along + LEAST_TRIANGLE), reach)
+        body = view.inset(0, 0, 0, self.foot(ink.type))
+        ink.clip(body)
+        seen = layout.shown & projection.sees(layout.first, layout.first + layout.rows)
+        legible = projection.pitch >= 0.9 * ink.type.line
+        rows = self._labelled_rows(ink.type, projection, legible)
+        self._highlight(ink, projection, body)
+        self._branches(ink, projection, seen, along, reach)
+        if projection.lined_up:
+            self._strip(ink, projection)
+        self._samples(ink, projection, along, legible)
+        for row, whole_run in rows:
+            self._label(ink, projection, row, whole_run, reach)
+        if self.support and legible:
+            self._support(ink, projection, seen, along)
+        ink.clip(None)
+        self._scale_bar(ink, view, scale)
+
+    @cached_property
+    def _colour_numbers(self) -> Ints:
+        return np.maximum(self.shape.layout.group, -1)
+
+    def _stroke(self, ink: Ink, ends: Floats, nodes: Ints, width: float = 1.0) -> None:
+        numbers = self._colour_numbers[nodes]
+        numbers = np.where(numbers < 0, -1, numbers % len(ink.theme.palette))
+        for number in np.unique(numbers).tolist():
+            ink.lines(ends[numbers == number], ink.theme.species(number), width)
+
+    def _branches(self, ink: Ink, projection: Projection, seen: Bools, along: Floats, reach: Floats) -> None:
+        shape, layout, parent = self.shape, self.shape.layout, self.shape.tree.parent
+        opened = seen & shape.inner & ~shape.folded & (layout.rows * projection.pitch >= FINEST_CLADE)
+        nodes = np.flatnonzero(seen & (opened[parent] | (parent < 0)))
+        triangle = shape.folded[nodes] & (projection.pitch >= 6)
+        starts = np.where(parent[nodes] < 0, along[nodes] - 5, along[parent[nodes]])
+        stops = np.where(opened[nodes] | triangle, along[nodes], reach[nodes])
+        ends = np.hstack([projection.points(end, layout.middle[nodes]) for end in (starts, stops)])
+        forks = np.flatnonzero(opened)
+        joins, fork = projection.across(along[forks], layout.top[forks], 2 * layout.middle[forks] - layout.top[forks])
+        strokes, owners = np.vstack([ends, joins]), np.concatenate([nodes, forks[fork]])
+        kept = _distinct(strokes)
+        self._stroke(ink, strokes[kept], owners[kept])
+        for node in nodes[triangle].tolist():
+            row, colour = layout.middle[node], ink.theme.species(int(layout.group[node]))
+            half = min(0.42, 7 / projection.pitch)
+            corners = projection.points(
+                np.array([along[node], reach[node], reach[node]]), row + np.array([0, -half, half])
+            )
+            ink.polygon(corners.tolist(), ink.theme.tint(colour, 0.3), colour)
+        far = projection.points(np.where(triangle, reach[nodes], stops), layout.middle[nodes])
+        near = projection.points(np.maximum(starts, stops - 8), layout.middle[nodes]) if self.circular else ends[:, :2]
+        boxes = np.hstack([np.minimum(near, far) - 5, np.maximum(near, far) + 5])
+        ink.offer_many(boxes, lambda place: self.labels.target(int(nodes[place])))
+
+    def _strip(self, ink: Ink, projection: Projection) -> None:
+        """A band of species colours beside the tips."""
+        starts, lengths = self.shape.runs
+        nodes = self.shape.leaves[starts]
+        wanted = projection.sees(starts, starts + lengths) & (self._colour_numbers[nodes] >= 0)
+        wanted &= lengths * projection.pitch >= 1
+        low, high = starts[wanted] + 0.1, starts[wanted] + lengths[wanted] - 0.1
+        for offset in (7, 8, 9):  # three hairlines cost less than one wide line
+            ends, run = projection.across(np.full(len(low), projection.edge + offset), low, high)
+            self._stroke(ink, ends, nodes[wanted][run])
+
+    def _highlight(self, ink: Ink, projection: Projection, body: Box) -> None:
+        theme, first = ink.theme, self.shape.layout.first
+        for tips, colour in (
+            (self.found, theme.tint("#f5c400", 0.35)),
+            ([self.chosen], theme.tint(theme.accent, 0.16)),
+        ):
+            rows = first[[tip for tip in tips if tip >= 0]] + 0.5
+            rows = rows[projection.sees(rows - 0.5, rows + 0.5)]
+            half = min(max(projection.pitch, 3), ink.type.line + 2) / 2 / projection.pitch
+            inner = projection.edge if self.circular else body.left
+            for row in rows[np.unique(rows * projection.pitch // 3, return_index=True)[1]].tolist():
+                alongs = np.array([inner, projection.limit + 4, projection.limit + 4, inner])
+                ink.polygon(projection.points(alongs, row + half * np.array([-1, -1, 1, 1])).tolist(), colour)
+
+    def _samples(self, ink: Ink, projection: Projection, along: Floats, legible: bool) -> None:
+        """In a crowd, only those that need review are marked, and only one to a spot."""
+        shape, layout = self.shape, self.shape.layout
+        tips = shape.labelled.samples if legible else shape.labelled.review
+        tips = tips[layout.shown[tips] & projection.sees(layout.first[tips], layout.first[tips] + 1)]
+        points = projection.points(along[tips] + (6 if legible else 0), layout.middle[tips])
+        kept = np.arange(len(tips)) if legible else _distinct(np.hstack([points, points]) / 7)
+        tips, points = tips[kept], points[kept]
+        for tip, (x, y) in zip(tips.tolist(), points.tolist(), strict=True):
+            ink.marker(x, y, shape.tips[tip].verdict, 3.8 if legible else 3)
+        ink.offer_many(np.hstack([points - 5, points + 5]), lambda place: self.labels.target(int(tips[place])))
+
+    def _labelled_rows(self, type: Type, projection: Projection, legible: bool) -> Sequence[tuple[float, bool]]:
+        """Each label's middle row, and whether it names a whole stretch of one species."""
+        if legible:
+            middles, stretches = np.arange(self.rows) + 0.5, np.zeros(self.rows, bool)
+        else:
+            wanted = np.concatenate([[self.chosen] * (self.chosen >= 0), self.found]).astype(np.int64)
+            middles, stretches = self.labels.spaced(type.line / projection.pitch, wanted)
+        half = max(0.5, type.line / 2 / projection.pitch) * (0.99 if legible else 1)
+        seen = projection.sees(middles - half, middles + half)
+        return list(zip(middles[seen].tolist(), stretches[seen].tolist(), strict=True))
+
+    def _label(self, ink: Ink, projection: Projection, row: float, stretch: bool, reach: Floats) -> None:
+        node = int(self.shape.leaves[int(row)])
+        sample = not self.shape.inner[node] and self.shape.tips[node].sample
+        start = projection.edge + GAP if projection.lined_up else reach[node] + (GAP if sample else 4)
+        if projection.lined_up and not stretch and reach[node] + GAP < projection.edge:
+            guide = projection.points(np.array([reach[node] + GAP, projection.edge + 3]), np.array([row, row]))
+            ink.lines(guide.reshape(1, 4), ink.theme.grid)
+        runs = (
+            self.labels.stretch(ink.theme, row) if stretch else self.labels.leaf(ink.theme, node, node == self.chosen)
+        )
+        box = projection.write(ink, start, row, ink.type.shorten(runs, projection.limit - start))
+        corners = np.array([[box.left, box.top, box.right, box.bottom]])
+        ink.offer_many(
+            corners, lambda _: Target(self.labels.stretch_hint(row)) if stretch else self.labels.target(node)
+        )
+
+    def _support(self, ink: Ink, projection: Projection, seen: Bools, along: Floats) -> None:
+        """Above each branch that is long enough to hold the figure; the rest show theirs under the pointer."""
+        shape, support = self.shape, self.shape.tree.support
+        if support is None:
+            return
+        room = along - along[shape.tree.parent]
+        for node in np.flatnonzero(seen & shape.inner & np.isfinite(support) & (room > 12)).tolist():
+            runs = [Run(self.labels.support(node), ink.theme.muted, scale=0.8)]
+            width, row = ink.type.width(runs), float(shape.layout.middle[node])
+            pitch = projection.pitch * (along[node] - width) / projection.edge if self.circular else projection.pitch
+            if width + 2 <= room[node] and shape.layout.rows[node] * pitch >= 0.9 * ink.type.line:
+                projection.write(ink, along[node] - width - 1.5, row - 0.38 * ink.type.line / pitch, runs)
+
+    def _scale_bar(self, ink: Ink, view: Box, scale: float) -> None:
+        y, x = view.bottom - 2 - ink.type.line / 2, view.left + 8
+        if scale > 0:
+            length = round_step(min(110, view.width / 4) / scale)
+            stop = x + length * scale
+            ink.lines(np.array([[x, y, stop, y], [x, y - 3, x, y + 3], [stop, y - 3, stop, y + 3]]), ink.theme.text)
+            figure = f"{length:.{max(0, -math.floor(math.log10(length) + 1e-9))}f}"
+            runs = [Run(f"{figure} {self.shape.labelled.unit}", ink.theme.text, scale=SMALL)]
+            x = stop + 16 + ink.text(stop + 6, y, ink.type.shorten(runs, view.right - stop - 8))
+        caption = [Run(self.shape.labelled.caption, ink.theme.muted, scale=SMALL)]
+        if ink.type.width(caption) <= view.right - x - 6:
+            ink.text(view.right - 6, y, caption, RIGHT)
+
+
+def _distinct(ends: Floats) -> Ints:
+    """One of each set of segments that cover the same pixels."""
+    cells = np.floor(ends).astype(np.int64) @ np.array([1, 1 << 16, 1 << 32, 1 << 48])
+    return np.unique(cells, return_index=True)[1]
