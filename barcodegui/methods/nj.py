@@ -21,4 +21,4 @@ class NeighbourJoining(TreeMethod):
     most_haplotypes: ClassVar[int] = 5000
 
     def recipe(self, diploid: bool) -> Recipe:
-        return Recipe(self.metric, diploid)
+        return Recipe(self.metric, diploid, borrow_ends=True)

@@ -14,6 +14,7 @@ from barcodegui.core.records import Notice
 from barcodegui.core.table import Table
 from barcodegui.phylo import rooting
 from barcodegui.phylo.compare import with_support
+from barcodegui.phylo.ends import with_borrowed_ends
 from barcodegui.phylo.nj import join_neighbours
 from barcodegui.phylo.overlap import estimate_missing, linked_groups
 from barcodegui.phylo.tree import Tree
@@ -36,11 +37,11 @@ class Recipe:
     metric: Metric
     diploid: bool = False
     model: str = ""  # for maximum likelihood, a model's name or BY_AIC; empty for neighbour joining
+    borrow_ends: bool = False  # measure distances with ragged ends filled from relatives
 
     def linked(self, codes: Codes, job: Job) -> Iterator[tuple[Ints, Floats]]:
         """The rows and distances of each set of sequences that overlaps join."""
-        distances = distance_matrix(codes, self.metric, job, self.diploid)
-        np.fill_diagonal(distances, 0.0)
+        distances = self._measure(codes, job)
         for rows in linked_groups(distances):
             yield rows, distances if len(rows) == len(distances) else distances[np.ix_(rows, rows)]
 
@@ -48,6 +49,8 @@ class Recipe:
         """The unrooted tree of one linked set, and this recipe with its choice of model made."""
         notices: tuple[Notice, ...] = ()
         joined = 0.05 if self.model else 1.0
+        if self.borrow_ends and (filled := with_borrowed_ends(codes, distances)) is not codes:
+            distances = self._measure(filled, job.part(0, 0))
         if estimated := estimate_missing(distances, job.part(0, 0.3 * joined)):
             notices = (
                 Notice(
@@ -68,14 +71,18 @@ class Recipe:
         rng = job.rng("bootstrap", number)
         # Shuffled, so that the order of the rows does not settle ties the same way each time.
         order = rng.permutation(len(codes))
-        drawn = np.ascontiguousarray(codes[order][:, rng.integers(codes.shape[1], size=codes.shape[1])])
-        distances = distance_matrix(drawn, self.metric, job, self.diploid)
-        np.fill_diagonal(distances, 0.0)
+        drawn = np.ascontiguousarray(codes[order][:, np.sort(rng.integers(codes.shape[1], size=codes.shape[1]))])
+        distances = self._measure(drawn, job)
         if len(groups := linked_groups(distances)) > 1:  # the draw missed an overlap, so nothing is known across it
             firsts = [rows[0] for rows in groups]
             distances[firsts[0], firsts[1:]] = distances[firsts[1:], firsts[0]] = np.nanmax(distances)
         tree = self.grow(drawn, distances, job)[0].tree
         return tree.renumbered(np.concatenate([np.argsort(order), np.arange(tree.tips, len(tree))]))
+
+    def _measure(self, codes: Codes, job: Job) -> Floats:
+        distances = distance_matrix(codes, self.metric, job, self.diploid)
+        np.fill_diagonal(distances, 0.0)
+        return distances
 
 
 def build_tree(
