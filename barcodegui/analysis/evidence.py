@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from barcodegui.align.library import UNNAMED_LOCUS
+from barcodegui.align.neighbourhood import align_neighbourhood
 from barcodegui.analysis.labelled_tree import LabelledTree, grow_tree, stack_rows
 from barcodegui.analysis.network import Network, haplotype_network
 from barcodegui.analysis.sites import Sites, differing_sites
@@ -20,6 +22,7 @@ from barcodegui.core.table import Table
 from barcodegui.methods.neighbours import locus_index
 
 NEAREST_COLUMNS = ("id", "name", "distance", "differences", "overlap")
+NONE_NEAR = Table("Nearest specimens", NEAREST_COLUMNS, ())
 NO_CALLS: Mapping[str, Call] = {}
 LEAST_CANDIDATE = 0.02  # probability
 OTHER_SAMPLES = {True: 4, False: 2}  # that need review, and that do not
@@ -31,7 +34,7 @@ class Evidence:
     locus: str
     note: str = ""  # why some of the rest is missing
     distance: float | None = None  # to the nearest specimen that is named to species
-    nearest: Table = Table("Nearest specimens", NEAREST_COLUMNS, ())
+    nearest: Table = NONE_NEAR
     tree: LabelledTree | None = None
     sites: Sites | None = None
     network: Network | None = None
@@ -124,13 +127,11 @@ def _assemble(
     tips = [*(row.tip for row in own), *(each.tip for each in neighbours)]
     codes = stack_rows([np.array([row.codes for row in own]), locus.alignment.codes[[each.row for each in neighbours]]])
     if not locus.aligned:
-        from barcodegui.align.neighbourhood import align_neighbourhood
-
         codes = align_neighbourhood(codes[0], codes[1:])
     tree = grow_tree(tips, codes, job.inner(), locus.diploid, metric, first=species)
     tree.focus = next((place for place, tip in enumerate(tree.tips) if tip is subject), -1)
     tree.open_species = species[:leading]
-    tree.caption += f", {locus.name}" * bool(locus.name)
+    tree.caption += f", {locus.name}" * (locus.name != UNNAMED_LOCUS)
     compared = species[: max(2, leading)]
     near = max((each.distance for each in neighbours if each.tip.species in species[:leading]), default=np.inf)
     unnamed = [each.tip for each in neighbours if not each.tip.species and each.distance <= near]
@@ -154,4 +155,4 @@ def _nearest_table(neighbours: Sequence[Neighbour]) -> Table:
         (tip.id, tip.name, each.distance, each.differences, each.overlap, *map(tip.meta.get, more))
         for each, tip in listed
     ]
-    return Table("Nearest specimens", (*NEAREST_COLUMNS, *more), rows)
+    return Table(NONE_NEAR.title, (*NEAREST_COLUMNS, *more), rows)

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from barcodegui.align.neighbourhood import align_rows
 from barcodegui.analysis.tips import Tip, sample_tip, specimen_tip
 from barcodegui.core.alignment import Alignment
 from barcodegui.core.arrays import Codes, Ints
@@ -110,8 +111,6 @@ def whole_tree(
         blocks.append(placed.alignment.codes)
     codes = stack_rows(blocks)
     if not chosen.aligned:
-        from barcodegui.align.neighbourhood import align_rows
-
         codes, job = align_rows(codes, job.part(0, 0.5, "Aligning")), job.part(0.5, 1)
     return grow_tree(tips, codes, job, chosen.diploid, metric, method, bootstrap)
 

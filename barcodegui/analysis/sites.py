@@ -19,7 +19,7 @@ class Sites:
     tips: tuple[Tip, ...]
     codes: Codes
     positions: Ints  # counted from 1
-    numbering: str  # what they are positions in
+    numbering: str  # says what they count
     colours: Mapping[str, int]
     pair: tuple[str, ...]  # the two leading species, if there are two
     separating: Bools  # the sites at which no base is found in both of them
@@ -42,6 +42,6 @@ def differing_sites(
     positions = columns + 1 if aligned else np.cumsum(codes[0] > 0)[columns]
     return Sites(
         tuple(tips[row] for row in shown), codes[shown][:, columns], positions,
-        "the alignment" if aligned else tips[0].id, colours, tuple(species[: len(agreement)]), separating,
+        "Alignment site" if aligned else "Site in first row", colours, tuple(species[: len(agreement)]), separating,
         tuple(agreement),
     )  # fmt: skip

@@ -26,7 +26,7 @@ DPI = 96  # of the pixels that figures are laid out in
 PRINT_DPI = 300
 WIDTH, HEIGHT = 680, 400  # 180 mm is a journal's full width
 A4 = QPageSize(QPageSize.PageSizeId.A4)
-PAGE_MARGIN = 56
+PAGE = Box(0, 0, A4.sizePixels(DPI).width(), A4.sizePixels(DPI).height()).inset(56, 56, 56, 56)
 LONGEST_SIDE = 9000  # a figure that would be longer is drawn as when zoomed out; PDF and PNG both have limits
 MOST_PIXELS = 60e6
 
@@ -101,8 +101,7 @@ def pdf_pages(buffer: QBuffer, title: str, size: QPageSize = A4) -> Iterator[tup
 
 def _draw_pdf(figure: Figure, type: Type, buffer: QBuffer, job: Job) -> None:
     width, height = print_size(figure, type)
-    page = Box(0, 0, *A4.sizePixels(DPI).toTuple()).inset(*[PAGE_MARGIN] * 4)
-    if not isinstance(figure, TreeFigure) or figure.circular or height <= page.height:
+    if not isinstance(figure, TreeFigure) or figure.circular or height <= PAGE.height:
         sheet = Box(0, 0, min(width, 2 * LONGEST_SIDE), min(height, 2 * LONGEST_SIDE))
         points = QSizeF(sheet.width, sheet.height) * (72 / DPI)
         size = QPageSize(points, QPageSize.Unit.Point, "", QPageSize.SizeMatchPolicy.ExactMatch)
@@ -110,14 +109,14 @@ def _draw_pdf(figure: Figure, type: Type, buffer: QBuffer, job: Job) -> None:
             figure.draw(PainterInk(painter, LIGHT, type), sheet, sheet)
         return
     foot = figure.foot(type)
-    rows = int((page.height - foot) // type.line)
+    rows = int((PAGE.height - foot) // type.line)
     pages = math.ceil(figure.rows / rows)
-    view = page._replace(height=rows * type.line + foot)
+    view = PAGE._replace(height=rows * type.line + foot)
     with pdf_pages(buffer, figure.name) as (writer, painter):
         for number in range(pages):
             job.report(number / pages, "Drawing the tree")
             if number:
                 writer.newPage()
             ink = PainterInk(painter, LIGHT, type)
-            figure.draw(ink, view, page._replace(top=page.top - number * rows * type.line, height=height))
-            ink.text(page.centre[0], page.bottom + 22, [Run(f"{number + 1} of {pages}", LIGHT.muted)], CENTRE)
+            figure.draw(ink, view, PAGE._replace(top=PAGE.top - number * rows * type.line, height=height))
+            ink.text(PAGE.centre[0], PAGE.bottom + 22, [Run(f"{number + 1} of {pages}", LIGHT.muted)], CENTRE)

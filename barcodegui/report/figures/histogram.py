@@ -7,6 +7,7 @@ from html import escape
 
 import numpy as np
 
+from barcodegui.align.library import UNNAMED_LOCUS
 from barcodegui.analysis.distributions import Distributions
 from barcodegui.core.arrays import Floats
 from barcodegui.core.calls import Call, Verdict
@@ -108,7 +109,7 @@ class HistogramFigure(Figure):
             x = origin + tick * step * scale
             ink.line(x, plot.bottom, x, plot.bottom + 3, theme.muted)
             ink.text(x, plot.bottom + 3 + line / 2, [Run(f"{100 * tick * step:.4g}", theme.muted, scale=SMALL)], CENTRE)
-        title = f"{data.model} distance{' at ' + data.locus if data.locus else ''} (%)"
+        title = f"{data.model} distance{' at ' + data.locus if data.locus != UNNAMED_LOCUS else ''} (%)"
         runs = ink.type.shorten([Run(title, theme.text, scale=SMALL)], plot.width)
         ink.text(plot.centre[0], plot.bottom + 2 + 1.5 * line, runs, CENTRE)
 

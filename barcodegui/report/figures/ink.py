@@ -17,6 +17,7 @@ PRINT_FAMILIES = ("Arial", "Helvetica", "Liberation Sans")  # one set of widths,
 LEFT, CENTRE, RIGHT = 0.0, 0.5, 1.0
 Point = tuple[float, float]
 
+_LINE_BREAKS = str.maketrans("\r\n\t", "   ")
 _CROSS = [(0, -0.35), (0.6, -0.95), (0.95, -0.6), (0.35, 0), (0.95, 0.6), (0.6, 0.95)]
 _SHAPES: dict[Verdict | None, Sequence[Point]] = {
     Verdict.DOUBTFUL: [(0, -1.15), (1.15, 0.9), (-1.15, 0.9)],
@@ -126,6 +127,7 @@ class Type:
 
     def wrap(self, runs: Sequence[Run], room: float) -> list[list[Run]]:
         """Break into lines between words, or within a word that is longer than a line."""
+        runs = [run._replace(text=run.text.translate(_LINE_BREAKS)) for run in runs]
         if self.width(runs) <= room:
             return [list(runs)]
         lines: list[list[Run]] = [[]]

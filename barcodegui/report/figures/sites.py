@@ -18,7 +18,7 @@ class SitesFigure(Figure):
 
     def __init__(self, sites: Sites, columns: range | None = None) -> None:
         self.sites = sites
-        self._columns = range(len(sites.positions)) if columns is None else columns
+        self.columns = range(len(sites.positions)) if columns is None else columns
         self._rows = [decode(row) for row in sites.codes]
 
     def _labels(self, theme: Theme) -> list[list[Run]]:
@@ -32,18 +32,18 @@ class SitesFigure(Figure):
         widest = max(map(type.width, self._labels(LIGHT))) + 24
         position = Run(str(max(self.sites.positions, default=100)), "", bold=True, scale=SMALL)
         spare = width - len(self.sites.positions) * type.line - 4
-        summary = 0 if self._columns.start else type.line
+        summary = 0 if self.columns.start else type.line
         return min(widest, max(LABEL_SHARE * width, spare)), summary + 9 + type.width([position])
 
     def size(self, type: Type, width: float, height: float) -> Point:
         left, top = self._margins(type, width)
-        return max(width, left + len(self._columns) * type.line + 4), max(height, top + len(self._rows) * type.line + 3)
+        return max(width, left + len(self.columns) * type.line + 4), max(height, top + len(self._rows) * type.line + 3)
 
     def blocks(self, type: Type, width: float) -> list["SitesFigure"]:
         """Cut into figures no wider than this, for a page."""
         across = max(1, int((width - self._margins(type, width)[0] - 4) / type.line + 1e-6))
         starts = range(0, max(1, len(self.sites.positions)), across)
-        return [SitesFigure(self.sites, self._columns[start : start + across]) for start in starts]
+        return [SitesFigure(self.sites, self.columns[start : start + across]) for start in starts]
 
     def summary(self, theme: Theme) -> list[Run]:
         sites = self.sites
@@ -63,11 +63,11 @@ class SitesFigure(Figure):
         theme, cell, sites = ink.theme, ink.type.line, self.sites
         left, top = self._margins(ink.type, view.width)
         body = view.inset(left, top, 0, 0)
-        if not self._columns.start:
+        if not self.columns.start:
             ink.text(view.left + 6, view.top + 3 + cell / 2, ink.type.shorten(self.summary(theme), view.width - 12))
         first = max(0, int((view.left - sheet.left) // cell))
-        columns = self._columns[first : first + int(body.width // cell) + 2]
-        origin = sheet.left + left - self._columns.start * cell
+        columns = self.columns[first : first + int(body.width // cell) + 2]
+        origin = sheet.left + left - self.columns.start * cell
         ink.clip(view.inset(left, 0, 0, 0))
         for column in columns:
             x, separating = origin + column * cell, bool(sites.separating[column])
@@ -79,7 +79,7 @@ class SitesFigure(Figure):
             ink.offer(Box(x, view.top, cell, view.height), Target(hint))
         if len(sites.positions):
             ink.clip(None)
-            corner = [Run(f"Position in {sites.numbering}", theme.muted, scale=SMALL)]
+            corner = [Run(sites.numbering, theme.muted, scale=SMALL)]
             ink.text(view.left + 18, body.top - cell / 2 - 2, ink.type.shorten(corner, left - 22))
         labels = self._labels(theme)
         for row, tip in enumerate(sites.tips):

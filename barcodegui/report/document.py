@@ -1,0 +1,173 @@
+"""The report's content."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from barcodegui.analysis.distributions import distributions
+from barcodegui.core.calls import Assignment, Call, Verdict
+from barcodegui.core.distance import Metric
+from barcodegui.core.job import Job
+from barcodegui.core.table import Cell, Table
+from barcodegui.methods.neighbours import metric_of
+from barcodegui.methods.registry import make_method
+from barcodegui.project.model import Project
+from barcodegui.report.document_blocks import (
+    GUTTER,
+    WIDTH,
+    Block,
+    Column,
+    Grid,
+    Heading,
+    Paragraph,
+    Plate,
+    Row,
+    Text,
+    muted,
+    plain,
+    taxon,
+)
+from barcodegui.report.document_evidence import decision_text, distance_text, evidence_page, percent, verdict_text
+from barcodegui.report.document_methods import methods_section
+from barcodegui.report.figures.charts import ReliabilityFigure
+from barcodegui.report.figures.histogram import HistogramFigure
+from barcodegui.report.figures.ink import Figure, Run
+from barcodegui.report.figures.parts import count
+from barcodegui.report.project_tables import (
+    curation_table,
+    latest_run,
+    library_of,
+    outdated_note,
+    project_candidates,
+    species_list,
+)
+from barcodegui.report.style import LIGHT
+
+TITLE = "Identification report"
+MEANINGS = {
+    Verdict.CONFIDENT: "The name may go on the label.",
+    Verdict.DOUBTFUL: "The name is the likeliest, but should be checked.",
+    Verdict.UNKNOWN: "The species is probably not in the library.",
+    Verdict.UNUSABLE: "The sequence is too short, of another locus, or not DNA.",
+}
+
+
+def document(project: Project, job: Job) -> Iterator[Block]:
+    """Blocks are made as they are asked for, so that thousands of evidence pages are never in memory at once."""
+    run = latest_run(project)
+    metric = metric_of(make_method(run.method, run.parameters))
+    calls = {call.query: call for call in run.calls}
+    review = [call for call in run.calls if call.needs_review]
+    anchors = {call.query: f"sample-{number}" for number, call in enumerate(review, 1)}
+    job.report(0, "Writing the report")
+    yield from _summary(project, run)
+    yield Heading(plain("Species list"), anchor="species")
+    yield _species(project)
+    candidates = project_candidates(project, job.part(0, 0.03))
+    if (table := candidates.table()).rows:
+        yield from (Heading(plain("Candidate species")), Paragraph(plain(candidates.note)), _grid(table))
+    yield Heading(plain("Calls"), anchor="calls")
+    columns = (
+        Column("Sample", 20), Column("Identification", 30), Column("Verdict", 12), Column("Probability", 11, True),
+        Column("Nearest specimen", 19), Column("Distance", 9, True),
+    )  # fmt: skip
+    yield Grid(columns, [_call_row(project, call, anchors.get(call.query, "")) for call in run.calls])
+    yield Heading(plain("The library's reliability"), anchor="reliability")
+    yield from _reliability(project, run, metric, job.part(0.05, 0.1))
+    yield from methods_section(project, run)
+    pages = job.part(0.1, 1, "Writing the evidence pages")
+    for number, call in enumerate(sorted(review, key=lambda call: call.verdict is Verdict.UNUSABLE)):
+        pages.report(number / len(review))
+        if number == 0:
+            yield Heading(plain("Samples that need review"), new_page=True, anchor="evidence")
+        new_page = number > 0 and call.verdict is not Verdict.UNUSABLE
+        yield Heading(plain(call.query), 3, new_page, anchors[call.query])
+        yield from evidence_page(project, call, calls, metric, job.inner())
+
+
+def _summary(project: Project, run: Assignment) -> Iterator[Block]:
+    yield Heading(plain(TITLE), 1)
+    library = f" against {project.library.name}" if project.library and project.library.name else ""
+    method = make_method(run.method, run.parameters).title
+    yield Paragraph(
+        muted(f"{count(len(run.calls), 'sample')} compared{library} on {run.created[:10]}. Method: {method}.")
+    )
+    if warning := outdated_note(project):
+        words = f"{warning} The figures show the data as they are now. Assign again before relying on this report."
+        yield Paragraph([Run(words, LIGHT.verdict(Verdict.DOUBTFUL), bold=True)])
+    yield Heading(plain("Summary"), anchor="summary")
+    tally = Counter(call.verdict for call in run.calls)
+    decided = Counter(call.verdict for call in run.calls if project.decision(call.query).decided)
+    rows = [
+        Row([verdict_text(verdict), _cell(tally[verdict]), _cell(decided[verdict]), plain(MEANINGS[verdict])])
+        for verdict in Verdict
+    ]
+    yield Grid(
+        [Column("Verdict", 13), Column("Samples", 9, True), Column("Decided by user", 16, True), Column("Meaning", 62)],
+        rows,
+    )
+    review = [call for call in run.calls if call.needs_review]
+    waiting = sum(not project.decision(call.query).decided for call in review)
+    words = f"Samples that need review: {len(review):,}, of which {waiting:,} without a decision yet. Their evidence is at the end."
+    yield Paragraph(plain(words if review else "No sample needs review."))
+
+
+def _species(project: Project) -> Grid:
+    table = species_list(project)
+    titles = ("Samples", "Decided by user", *(verdict.value.capitalize() for verdict in Verdict))
+    columns = [Column("Name", 50), *(Column(title, 6 + len(title), True) for title in titles)]
+    return Grid(columns, [Row([taxon(str(name)), *map(_cell, numbers)]) for name, *numbers in table.rows])
+
+
+def _call_row(project: Project, call: Call, anchor: str) -> Row:
+    final, decision = project.final_name(call), decision_text(project, call)
+    reason = muted(call.reason + " " * bool(decision)) if call.needs_review else []
+    name = [*taxon(final.name), *([Run(" (user's decision)", LIGHT.accent)] if final.by_user else [])]
+    cells = [
+        plain(call.query), name, verdict_text(call.verdict), plain(percent(call.probability)), plain(call.nearest),
+        plain(distance_text(call.distance)),
+    ]  # fmt: skip
+    return Row(cells, [*reason, *decision], anchor)
+
+
+def _reliability(project: Project, run: Assignment, metric: Metric, job: Job) -> Iterator[Block]:
+    curve, reference = run.reliability, library_of(project)
+    if curve.note:
+        yield Paragraph(plain(curve.note))
+    figures: list[tuple[Figure, str]] = []
+    if curve.trials:
+        caption = (
+            "How often a name was right at each stated probability, when the library's own specimens were left out."
+        )
+        figures.append((ReliabilityFigure(curve), caption))
+    for number, locus in enumerate(reference.loci):
+        spread = distributions(reference, job, locus.name, metric)
+        caption = "Distances within and between the library's species" + ", from a random part of it" * spread.sampled
+        caption += "; the marks are the samples that need review." if number == 0 else "."
+        figures.append((HistogramFigure(spread, run.calls if number == 0 else ()), caption))
+    for start in range(0, len(figures), 2):
+        pair = figures[start : start + 2]
+        sides = ("Left: ", "Right: ") if len(pair) == 2 else ("",)
+        caption = " ".join(
+            side + (text[0].lower() + text[1:] if side else text) for side, (_, text) in zip(sides, pair, strict=True)
+        )
+        yield Plate([((WIDTH - GUTTER) / 2, [(figure, 230)]) for figure, _ in pair], caption)
+    if (changes := curation_table(project)).rows:
+        yield from (Heading(plain("The user's changes to the library"), 3), _grid(changes))
+
+
+def _cell(value: Cell) -> Text:
+    if isinstance(value, float):
+        return plain(f"{value:.3g}")
+    return plain("" if value is None else f"{value:,}" if isinstance(value, int) else value)
+
+
+def _grid(table: Table) -> Grid:
+    """Any table, with each column's width in step with its longest text."""
+    rows = [Row([_cell(value) for value in row]) for row in table.rows]
+    columns = []
+    for place, name in enumerate(table.columns):
+        longest = max(len(row.cells[place][0].text) for row in rows)
+        number = any(isinstance(row[place], int | float) for row in table.rows)
+        title = name.replace("_", " ").capitalize()
+        columns.append(Column(title, 3 + max(*map(len, title.split()), min(longest, 30)), number))
+    return Grid(columns, rows)

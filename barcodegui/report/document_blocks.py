@@ -1,0 +1,67 @@
+"""What a report is made of, whether it is then set as PDF or as HTML. Text is never markup."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from barcodegui.report.figures.ink import Figure, Run, taxon_runs
+from barcodegui.report.style import LIGHT
+
+WIDTH = 680  # pixels, at 96 to the inch
+GUTTER = 12
+FIGURE_TYPE = 10  # pixels
+Text = Sequence[Run]
+
+
+def plain(text: str, bold: bool = False) -> list[Run]:
+    return [Run(text, LIGHT.text, bold=bold)]
+
+
+def muted(text: str) -> list[Run]:
+    return [Run(text, LIGHT.muted)]
+
+
+def taxon(name: str, bold: bool = False) -> list[Run]:
+    return taxon_runs(name, LIGHT.text, bold)
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: Text
+    level: int = 2
+    new_page: bool = False
+    anchor: str = ""
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: Text
+
+
+class Column(NamedTuple):
+    title: str
+    share: float  # of the width, relative to the others
+    number: bool = False
+
+
+class Row(NamedTuple):
+    cells: Sequence[Text]
+    remark: Text = ()  # beneath the cells, from the second on
+    link: str = ""  # the anchor that its first cell leads to
+
+
+@dataclass(frozen=True)
+class Grid:
+    columns: Sequence[Column]
+    rows: Sequence[Row]
+
+
+@dataclass(frozen=True)
+class Plate:
+    """Columns side by side, each a width and its figures with their heights."""
+
+    columns: Sequence[tuple[float, Sequence[tuple[Figure, float]]]]
+    caption: str = ""
+
+
+Block = Heading | Paragraph | Grid | Plate

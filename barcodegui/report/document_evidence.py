@@ -1,0 +1,156 @@
+"""A report's page on one sample."""
+
+from collections.abc import Iterator, Mapping
+
+from barcodegui.analysis.distributions import distributions
+from barcodegui.analysis.evidence import NEAREST_COLUMNS, Evidence, gather
+from barcodegui.analysis.folding import FoldedTree
+from barcodegui.core.calls import Call, Verdict
+from barcodegui.core.distance import SATURATED, Metric
+from barcodegui.core.job import Job
+from barcodegui.core.specimens import Reference
+from barcodegui.core.table import Table
+from barcodegui.project.model import Project
+from barcodegui.report.document_blocks import (
+    FIGURE_TYPE,
+    GUTTER,
+    WIDTH,
+    Block,
+    Column,
+    Grid,
+    Paragraph,
+    Plate,
+    Row,
+    muted,
+    plain,
+    taxon,
+)
+from barcodegui.report.figures.histogram import HistogramFigure
+from barcodegui.report.figures.ink import Run, Type
+from barcodegui.report.figures.network import NetworkFigure
+from barcodegui.report.figures.sites import SitesFigure
+from barcodegui.report.figures.tree import TreeFigure
+from barcodegui.report.project_tables import library_of, status_of
+from barcodegui.report.style import LIGHT, SYMBOLS
+
+LISTED_CANDIDATES, LISTED_SPECIMENS, SITE_BLOCKS = 4, 5, 1
+TREE_WIDTH, HISTOGRAM_HEIGHT, LEAST_PLATE = 400, 140, 310
+LONGEST_DETAILS = 90
+
+
+def percent(probability: float | None) -> str:
+    """Rounding never turns a little doubt into certainty."""
+    if probability is None:
+        return ""
+    return ">99%" if probability >= 0.995 else "<1%" if probability < 0.005 else f"{probability:.0%}"
+
+
+def distance_text(distance: float | None) -> str:
+    return "" if distance is None else f"{distance:.2%}" if distance < SATURATED else "too far"
+
+
+def verdict_text(verdict: Verdict) -> list[Run]:
+    return [Run(f"{SYMBOLS[verdict]} {verdict.value}", LIGHT.verdict(verdict), bold=verdict is not Verdict.CONFIDENT)]
+
+
+def decision_text(project: Project, call: Call) -> list[Run]:
+    """What the user has decided or noted, and what the program had proposed if that was something else."""
+    made, runs = project.decision(call.query), []
+    if made.decided:
+        who = ", ".join(filter(None, (made.determiner, made.date[:10])))
+        runs.append(Run(status_of(project, call).capitalize() + f" ({who})" * bool(who), LIGHT.accent, bold=True))
+        if made.name:
+            runs += [*plain(" as "), *taxon(made.name)]
+        if made.name != call.identification and call.identification:
+            runs += [*plain("; the program proposed "), *taxon(call.identification)]
+        runs += plain(" " if runs[-1].text.endswith(".") else ". ")
+    if made.note:
+        runs += [Run("User's note: ", LIGHT.accent, bold=True), *plain(made.note)]
+    return runs
+
+
+def evidence_page(project: Project, call: Call, calls: Mapping[str, Call], metric: Metric, job: Job) -> Iterator[Block]:
+    chance = [*muted("   probability of "), *taxon(call.species), *muted(f" {percent(call.probability)}")]
+    yield Paragraph(
+        [
+            *verdict_text(call.verdict),
+            *plain("   "),
+            *taxon(call.identification, True),
+            *(chance if call.species else []),
+        ]
+    )
+    flags = [flag.text for flag in call.flags if flag.text not in call.reason]
+    field = [*plain(" Field identification: "), *taxon(call.field_name)] if call.field_name else []
+    yield Paragraph([*plain(" ".join([call.reason, *flags])), *field])
+    if decision := decision_text(project, call):
+        yield Paragraph(decision)
+    if call.candidates:
+        columns = [Column("Candidate", 40), Column("Probability", 12, True), Column("Nearest specimen", 26)]
+        columns += [Column("Distance", 10, True), Column("In library", 12, True)]
+        rows = [
+            Row(
+                [
+                    taxon(c.species),
+                    *map(plain, (percent(c.probability), c.nearest, distance_text(c.distance), f"{c.specimens:,}")),
+                ]
+            )
+            for c in call.candidates[: max(LISTED_CANDIDATES, len(call.tied))]
+        ]
+        yield Grid(columns, rows)
+    if call.loci:
+        rows = [
+            Row([plain(at.locus), taxon(at.species), plain(distance_text(at.distance)), plain("yes" * at.conflict)])
+            for at in call.loci
+        ]
+        yield Grid(
+            [Column("Locus", 15), Column("Species", 45), Column("Distance", 15, True), Column("Conflicts", 25)], rows
+        )
+    if project.samples is None or call.verdict is Verdict.UNUSABLE:
+        return
+    reference = library_of(project)
+    first = gather(reference, project.samples, call, job, calls=calls, metric=metric)
+    yield from _figures(reference, first, call, metric, job)
+    for at in call.loci:
+        if at.conflict and at.locus != first.locus:
+            other = gather(reference, project.samples, call, job, at.locus, calls=calls, metric=metric)
+            yield from _figures(reference, other, call, metric, job)
+
+
+def _figures(reference: Reference, evidence: Evidence, call: Call, metric: Metric, job: Job) -> Iterator[Block]:
+    if evidence.note:
+        yield Paragraph(muted(evidence.note))
+    if not (evidence.tree and evidence.network and evidence.sites):
+        return
+    type, tree = Type(size=FIGURE_TYPE), TreeFigure(FoldedTree(evidence.tree))
+    histogram = HistogramFigure(distributions(reference, job, evidence.locus, metric))
+    histogram.mark(call.query, evidence.distance, call.verdict)
+    height = tree.size(type, TREE_WIDTH, LEAST_PLATE)[1]
+    side = [(histogram, HISTOGRAM_HEIGHT), (NetworkFigure(evidence.network), height - HISTOGRAM_HEIGHT)]
+    yield Plate(
+        [(TREE_WIDTH, [(tree, height)]), (WIDTH - TREE_WIDTH - GUTTER, side)],
+        "The nearest haplotypes as a tree (+2: two more specimens have that sequence), the sample's distance among "
+        "the library's, and the candidates' haplotype network (a tick for each difference).",
+    )
+    yield _nearest(evidence.nearest)
+    blocks = SitesFigure(evidence.sites).blocks(type, WIDTH)
+    shown = sum(len(block.columns) for block in blocks[:SITE_BLOCKS])
+    caption = "A dot is the same base as the sample's; positions in bold separate the two leading species."
+    if len(blocks) > SITE_BLOCKS:
+        caption += f" These are the first {shown} of {len(evidence.sites.positions)} sites that differ."
+    yield Plate(
+        [(WIDTH, [(block, block.size(type, WIDTH, 0)[1]) for block in blocks[:SITE_BLOCKS]])], caption * bool(shown)
+    )
+
+
+def _nearest(table: Table) -> Grid:
+    columns = [Column("Nearest specimens", 22), Column("Name", 40), Column("Distance", 10, True)]
+    columns += [Column("Differences", 13, True), Column("Sites shared", 13, True)]
+    rows = []
+    for id, name, distance, differences, overlap, *meta in table.rows[:LISTED_SPECIMENS]:
+        details = "; ".join(
+            f"{key}: {value}" for key, value in zip(table.columns[len(NEAREST_COLUMNS) :], meta, strict=True) if value
+        )
+        details = details if len(details) <= LONGEST_DETAILS else details[: LONGEST_DETAILS - 1] + "…"
+        numbers = distance_text(float(distance or 0)), str(differences), str(overlap)
+        rows.append(Row([plain(str(id)), taxon(str(name)), *map(plain, numbers)], muted(details) if details else ()))
+    return Grid(columns, rows)
