@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from barcodegui.align.neighbourhood import align_neighbourhood
 from barcodegui.core.arrays import Codes, Floats, Ints, Words, group_members
 from barcodegui.core.distance import DEFAULT_METRIC, Metric, corrected_distance, enough_overlap
 from barcodegui.core.errors import InputError, LimitError
@@ -111,13 +112,13 @@ def profile_species(training: Training, labels: Sequence[int], metric: Metric, j
     return {made.label: made for batch in batches for made in batch}
 
 
-def on_columns(codes: Codes, aligned: bool, job: Job) -> Codes:
-    """Rows of a locus on common columns, aligning them if the locus is not."""
-    if aligned or len(codes) < 2:
+def on_columns(training: Training, rows: Ints) -> Codes:
+    """Rows of a locus on common columns. If it is not aligned, they are those of a row of typical length."""
+    codes = training.codes[rows]
+    if training.aligned or len(rows) < 2:
         return codes
-    from barcodegui.align.neighbourhood import align_rows
-
-    return align_rows(codes, job.inner())
+    typical = np.argsort(np.count_nonzero(codes, axis=1), kind="stable")[len(rows) // 2]
+    return align_neighbourhood(codes[typical], codes)[1:]
 
 
 def _neighbours(training: Training, rows: Ints, metric: Metric, job: Job) -> tuple[Floats, Hits]:
@@ -142,7 +143,7 @@ def _within(
     furthest, parent, link = np.full(len(rows), -1.0), np.full(len(rows), -1, np.int64), np.full(len(rows), np.inf)
     sums = np.array([0.0, float((weights * (weights - 1) // 2).sum())])
     if len(rows) > 1:
-        planes = pack(on_columns(training.codes[rows], training.aligned, job), training.diploid)
+        planes = pack(on_columns(training, rows), training.diploid)
         _span(
             planes.blocks, planes.lengths, weights.astype(np.int64), metric.model_index,
             metric.min_overlap * planes.copies, metric.frequencies(planes, weights), np.arange(len(rows)), furthest,

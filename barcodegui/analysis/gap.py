@@ -120,7 +120,7 @@ def _all_species(survey: Survey, profile: Profile, job: Job) -> Ints:
     for label, places in strays.items():
         rival = survey.profiles[label]
         if rival.specimens > 1:
-            codes = on_columns(training.codes[np.r_[profile.first[places], rival.first]], training.aligned, job)
+            codes = on_columns(training, np.r_[profile.first[places], rival.first])
             step = max(1, PAIRS_AT_ONCE // len(rival.first))
             for start in range(0, len(places), step):
                 some = np.array(places[start : start + step])

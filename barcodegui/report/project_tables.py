@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from barcodegui.core.calls import Assignment, Call, Verdict
 from barcodegui.core.errors import InputError
 from barcodegui.core.job import Job
+from barcodegui.core.specimens import Reference
 from barcodegui.core.table import Cell, Table
 from barcodegui.methods.registry import make_method
 from barcodegui.project.decisions import Action
@@ -22,6 +23,12 @@ def latest_run(project: Project) -> Assignment:
     if project.assignment is None:
         raise InputError("The samples have not been assigned yet, so there are no calls to export.")
     return project.assignment
+
+
+def library_of(project: Project) -> Reference:
+    if project.reference is None:
+        raise InputError("There is no library to export.")
+    return project.reference
 
 
 def status_of(project: Project, call: Call) -> str:

@@ -1,0 +1,67 @@
+"""What the audit reports."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from barcodegui.core.table import Table
+
+
+class Problem(StrEnum):
+    """The worst first: by how surely it leads to a wrong name, and how surely it is an error."""
+
+    MISLABEL = "likely mislabel"
+    MISSPELLING = "likely misspelling"
+    POSSIBLE_MISLABEL = "possible mislabel"
+    DISCORDANT = "loci disagree"
+    STOP_CODON = "stop codon"
+    FRAMESHIFT = "frameshift"
+    SHARED = "shared barcode"
+    SPLIT = "deep split"
+    NOT_MONOPHYLETIC = "not monophyletic"
+    DUPLICATE = "duplicate record"
+    SHORT = "short sequence"
+
+
+@dataclass(frozen=True)
+class Finding:
+    problem: Problem
+    specimens: tuple[str, ...]  # those that it concerns; the first is the one to look at
+    species: str
+    detail: str
+    locus: str = ""
+    name: str = ""  # the name that they should probably bear
+    weight: float = 0.0  # ranks it among findings of its kind
+
+    @property
+    def suggestion(self) -> str:
+        return self.name or _ADVICE[self.problem]
+
+
+_ADVICE = {
+    Problem.DISCORDANT: "resequence, or exclude",
+    Problem.STOP_CODON: "check the trace, or exclude",
+    Problem.FRAMESHIFT: "check the trace, or exclude",
+    Problem.SHARED: "check the names, or add a locus",
+    Problem.SPLIT: "check the vouchers",
+    Problem.NOT_MONOPHYLETIC: "look at the tree",
+    Problem.DUPLICATE: "keep one",
+    Problem.SHORT: "resequence, or exclude",
+}
+
+
+@dataclass(frozen=True)
+class Audit:
+    findings: tuple[Finding, ...]  # worst first
+    notes: tuple[str, ...] = ()
+
+    def table(self) -> Table:
+        rows = [
+            (f.specimens[0], f.species, f.problem.value, f.suggestion, f.detail, f.locus, len(f.specimens))
+            for f in self.findings
+        ]
+        return Table("Findings", ("id", "species", "problem", "suggestion", "detail", "locus", "specimens"), rows)
+
+
+def listed(names: list[str], most: int = 3) -> str:
+    shown = names if len(names) <= most + 1 else [*names[:most], f"{len(names) - most:,} more"]
+    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))

@@ -1,0 +1,86 @@
+"""The candidate species among the current run's unknown samples."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QTabWidget
+
+from barcodegui.analysis.audit_findings import listed
+from barcodegui.analysis.candidates import Candidates
+from barcodegui.analysis.diagnostics import sites_table
+from barcodegui.analysis.evidence import Evidence, gather
+from barcodegui.core.table import Table
+from barcodegui.gui.library.page import Page, Work, split
+from barcodegui.gui.session import Session
+from barcodegui.gui.tables import TableView
+from barcodegui.gui.views.tree import TreeView
+from barcodegui.gui.widgets import button, column, label, row
+from barcodegui.gui.window.choosing import file_to_write
+from barcodegui.project.library import Library
+from barcodegui.report.export import export
+from barcodegui.report.project_tables import outdated_note, project_candidates
+
+
+class CandidatesPage(Page):
+    title, doing, by_locus = "Candidate species", "Grouping the unknown samples", False
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._found = Candidates()
+        self.note, self.members = label(wrap=True), label(wrap=True)
+        self.table = TableView(
+            "Candidate species", formats={"distance": ".2%"}, italic=("nearest_species",), empty="There are none."
+        )
+        self.tree, self.sites = TreeView(), TableView("Diagnostic sites", empty="No site sets it apart.")
+        self.table.row_selected.connect(self._show_candidate)
+        tabs = QTabWidget(documentMode=True)
+        tabs.addTab(self.tree, "Tree")
+        tabs.addTab(self.sites, "Diagnostic sites")
+        spart = button("Save SPART…", lambda: file_to_write(self, "SPART partition", self.title, ".spart", self._save))
+        self._saving = (self.save_button("Save…", lambda: self._found.table()), spart)
+        left, right = column(self.note, self.table, row(*self._saving, None)), column(self.members, tabs)
+        right.setStretch(1, 1)
+        self.set_content(column(split((left, 1), (right, 1)), margin=8))
+        for changed in (session.runs_changed, session.samples_changed, session.decisions_changed):
+            changed.connect(self.invalidate)
+
+    def work(self, library: Library) -> Work | str:
+        if self.session.project.assignment is None:
+            return "Assign some samples first. Those that are probably not in the library are grouped here."
+        return partial(project_candidates, self.session.project)
+
+    def show_result(self, result: Candidates) -> None:
+        self._found = result
+        self.note.setText(f"{result.note} {outdated_note(self.session.project)}".strip())
+        rows = [(c.number, len(c.samples), c.relative, c.distance, len(c.sites)) for c in result.species]
+        self.table.set_table(Table(self.title, ("candidate", "samples", "nearest_species", "distance", "sites"), rows))
+        for saving in self._saving:
+            saving.setEnabled(bool(rows))
+        self.members.clear()
+        self.tree.clear()
+        self.sites.set_table(None)
+        if rows:
+            self.table.select_rows([0])
+            self._show_candidate(0)
+
+    def _show_candidate(self, place: int) -> None:
+        candidate, project = self._found.species[place], self.session.project
+        self.members.setText(f"Candidate {candidate.number}: {listed(list(candidate.samples), 12)}")
+        self.sites.set_table(sites_table(candidate.sites))
+        library, samples, run, first = project.library, project.samples, project.assignment, candidate.samples[0]
+        calls = {call.query: call for call in run.calls} if run else {}
+        if library and samples and first in calls:
+            self.session.run(
+                "Drawing a candidate species",
+                lambda job: gather(library.reference, samples, calls[first], job, candidate.locus, calls=calls),
+                self._show_tree,
+                failed=self.tree.clear,
+                quiet=True,
+            )
+
+    def _show_tree(self, evidence: Evidence) -> None:
+        self.tree.show_tree(evidence.tree, evidence.note)
+        self.tree.select(evidence.subject)
+
+    def _save(self, path: Path) -> None:
+        self.session.run(f"Saving {path.name}", partial(export, self.session.project, path), self.session.told.emit)

@@ -1,0 +1,122 @@
+"""Renaming and excluding the library's records, and the list of those changes."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCompleter, QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QWidget
+
+from barcodegui.core.specimens import Reference
+from barcodegui.core.table import Table
+from barcodegui.core.taxon import Taxon
+from barcodegui.gui.library.page import Page, Work
+from barcodegui.gui.session import Session
+from barcodegui.gui.tables import TableView
+from barcodegui.gui.widgets import button, column, label, row
+from barcodegui.io.names import parse_name
+from barcodegui.project.library import Amendment, Library
+from barcodegui.report.project_tables import curation_table
+
+
+def described(specimens: Sequence[str]) -> str:
+    return specimens[0] if len(specimens) == 1 else f"{len(specimens):,} specimens"
+
+
+def rename(session: Session, specimens: Sequence[str], name: str, note: str = "") -> None:
+    if library := session.project.library:
+        change = Amendment(taxon=_taxon(library.source, name), note=note)
+        session.curate(f"Rename {described(specimens)}", dict.fromkeys(specimens, change))
+        session.told.emit(f"Renamed {described(specimens)} to {change.taxon}.")
+
+
+def exclude(session: Session, specimens: Sequence[str], note: str = "") -> None:
+    reference = session.project.reference
+    if reference is None:
+        return
+    gone = set(specimens)
+    for locus in reference.loci:
+        if all(specimen in gone for specimen in locus.alignment.ids):
+            session.failed.emit(f"That would leave the library with no {locus.name} sequence.")
+            return
+    session.curate(f"Exclude {described(specimens)}", dict.fromkeys(specimens, Amendment(excluded=True, note=note)))
+    session.told.emit(f"Excluded {described(specimens)}.")
+
+
+def _taxon(reference: Reference, name: str) -> Taxon:
+    """A name that the library has is taken exactly as it stands there; a new one inherits its genus's lineage."""
+    parsed, name = parse_name(name), " ".join(name.split())
+    for taxon in reference.taxa:
+        if name == taxon.subspecies:
+            return taxon
+        if name == taxon.species:
+            return replace(taxon, label=name, subspecies="")
+    kin = next((taxon for taxon in reference.taxa if parsed.genus and taxon.genus == parsed.genus), parsed)
+    return replace(parsed, lineage=kin.lineage)
+
+
+class RenameDialog(QDialog):
+    def __init__(self, session: Session, specimens: Sequence[str], name: str, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(f"Rename {described(specimens)}")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setMinimumWidth(460)
+        reference = session.project.reference
+        self._known = reference.species if reference else ()
+        self.name, self.note, self._reading = QLineEdit(name), QLineEdit(), label(muted=True, wrap=True)
+        completer = QCompleter(list(self._known), self)
+        completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
+        completer.setFilterMode(Qt.MatchFlag.MatchContains)
+        self.name.setCompleter(completer)
+        self.name.selectAll()
+        self._buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
+        form = QFormLayout()
+        form.addRow("&Name", self.name)
+        form.addRow("", self._reading)
+        form.addRow("N&ote", self.note)
+        self.setLayout(column(form, self._buttons, margin=12))
+        self.name.textChanged.connect(self._explain)
+        self._buttons.accepted.connect(self.accept)
+        self._buttons.rejected.connect(self.reject)
+        self.accepted.connect(lambda: rename(session, specimens, self.name.text(), self.note.text().strip()))
+        self._explain(name)
+
+    def _explain(self, text: str) -> None:
+        taxon = parse_name(text)
+        self._buttons.button(QDialogButtonBox.StandardButton.Ok).setEnabled(bool(text.strip()))
+        if text.strip() in self._known or taxon.species in self._known:
+            self._reading.setText("A name that the library has.")
+        elif taxon.species:
+            self._reading.setText("A species that is new to the library.")
+        else:
+            self._reading.setText("Not a species' name, so no sample will be named after it.")
+
+
+class ChangesPage(Page):
+    title, doing, by_locus = "Your changes", "Listing your changes", False
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.table = TableView("Changes to the library", italic=("was", "now"))
+        self.restore = button("&Restore", self._restore, "Put the selected records back as they were read")
+        self.table.selectionModel().selectionChanged.connect(self._enable)
+        hint = label(
+            "These are kept in the project. The files that the library came from are never changed.", muted=True
+        )
+        self.set_content(column(row(hint, None, self.restore), self.table, margin=8))
+
+    def work(self, library: Library) -> Work | str:
+        project = self.session.project
+        if not library.curation:
+            return "Records that you rename or exclude are listed here, and can be restored."
+        return lambda _job: curation_table(project)
+
+    def show_result(self, result: Table) -> None:
+        self.table.set_table(result)
+        self._enable()
+
+    def _enable(self) -> None:
+        self.restore.setEnabled(bool(self.table.selected_rows()))
+
+    def _restore(self) -> None:
+        specimens = [str(self.table.table.rows[place][0]) for place in self.table.selected_rows()]
+        self.session.curate(f"Restore {described(specimens)}", dict.fromkeys(specimens))

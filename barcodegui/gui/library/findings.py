@@ -1,0 +1,73 @@
+"""The audit's findings, worst first, each with its tree."""
+
+from collections import Counter
+
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtWidgets import QComboBox, QLineEdit
+
+from barcodegui.analysis.audit import Audit, Finding, Problem, audit
+from barcodegui.core.table import Table
+from barcodegui.gui.library.page import Page, Work, split
+from barcodegui.gui.library.specimen import SpecimenPanel
+from barcodegui.gui.session import Session
+from barcodegui.gui.tables import TableView
+from barcodegui.gui.widgets import column, label, row
+from barcodegui.project.library import Library
+
+OF_A_WHOLE_SPECIES = (Problem.SHARED, Problem.NOT_MONOPHYLETIC)  # no one record is at fault
+
+
+class FindingsPage(Page):
+    title, doing, by_locus = "Findings", "Checking the library", False
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._audit = Audit(())
+        self._listed: list[Finding] = []
+        self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True, accessibleName="Search the findings")
+        self.kind = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.kind.setAccessibleName("Kind of problem")
+        self.table = TableView("Findings", italic=("species", "suggested_name"))
+        self.notes = label(wrap=True, muted=True)
+        self.specimen = SpecimenPanel(session, "a finding")
+        self.search.textChanged.connect(self.table.set_search)
+        self.kind.currentIndexChanged.connect(lambda: self._list(0))
+        self.table.row_selected.connect(self._show_finding)
+        tools = row(self.search, self.kind, self.save_button("Save…", lambda: self._audit.table()))
+        self.set_content(column(split((column(tools, self.table, self.notes), 1), (self.specimen, 1)), margin=8))
+
+    def work(self, library: Library) -> Work:
+        return lambda job: audit(library.reference, job)
+
+    def show_result(self, result: Audit) -> None:
+        """The selection keeps its place in the list, so that mending one finding brings up the next."""
+        self._audit, place, kind = result, max(0, self.table.currentIndex().row()), self.kind.currentData()
+        counts = Counter(finding.problem for finding in result.findings)
+        with QSignalBlocker(self.kind):
+            self.kind.clear()
+            self.kind.addItem(f"All problems ({len(result.findings):,})", "")
+            for problem, number in counts.items():
+                self.kind.addItem(f"{problem.capitalize()} ({number:,})", problem.value)
+            self.kind.setCurrentIndex(max(0, self.kind.findData(kind)))
+        self.table.empty = "No finding matches." if result.findings else "Nothing was found wrong with this library."
+        self.notes.setText(" ".join(result.notes))
+        self._list(place)
+
+    def _list(self, place: int) -> None:
+        self._listed = [f for f in self._audit.findings if self.kind.currentData() in ("", f.problem.value)]
+        columns = ("problem", "id", "species", "suggested_name", "locus")
+        width = 5 if len({finding.locus for finding in self._audit.findings} - {""}) > 1 else 4
+        rows = [(f.problem.value, f.specimens[0], f.species, f.name, f.locus)[:width] for f in self._listed]
+        self.table.set_table(Table("Findings", columns[:width], rows))
+        if shown := self.table.shown_rows():
+            chosen = shown[min(place, len(shown) - 1)]
+            self.table.select_rows([chosen])
+            self._show_finding(chosen)
+        else:
+            self.specimen.clear("")
+
+    def _show_finding(self, place: int) -> None:
+        finding = self._listed[place]
+        specimens = finding.specimens[:1] if finding.problem in OF_A_WHOLE_SPECIES else finding.specimens
+        detail = f"{finding.problem.capitalize()}. {finding.detail}"
+        self.specimen.show_specimens(specimens, finding.locus, detail, finding.name)

@@ -1,0 +1,107 @@
+"""The table of species, and the diagnostic sites of the one selected."""
+
+from PySide6.QtWidgets import QComboBox, QLineEdit
+
+from barcodegui.analysis.audit_findings import listed
+from barcodegui.analysis.audit_survey import Survey, survey
+from barcodegui.analysis.diagnostics import Site, sites_table
+from barcodegui.analysis.species_stats import Comparison, compared_with, species_sites, species_table
+from barcodegui.core.job import Job
+from barcodegui.core.table import Table
+from barcodegui.gui.library.page import Page, Work, locus_in, split
+from barcodegui.gui.library.specimen import SpecimenPanel
+from barcodegui.gui.session import Session
+from barcodegui.gui.tables import TableView
+from barcodegui.gui.widgets import column, label, row
+from barcodegui.project.library import Library
+from barcodegui.report.figures.parts import count
+
+SELECTED = "the other selected species"
+FORMATS = {
+    "θ_per_site": ".4f", "π_per_site": ".4f", "greatest_within": ".2%", "distance": ".2%", "chance_of_ancestor": ".0%",
+}  # fmt: skip
+
+
+class SpeciesPage(Page):
+    title, doing = "Species", "Describing the species"
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._survey: Survey | None = None
+        self._species = ""
+        self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True, accessibleName="Search the species")
+        self.search.setMaximumWidth(260)
+        self.table = TableView("Species", formats=FORMATS, italic=("species", "nearest_species"), empty="None matches.")
+        self.against = QComboBox(accessibleName="Comparison set")
+        self.against.addItems([*Comparison, SELECTED])
+        self.summary, self.sites = label(wrap=True), TableView("Diagnostic sites")
+        self.specimen = SpecimenPanel(session, "a species")
+        self.search.textChanged.connect(self.table.set_search)
+        self.table.selectionModel().selectionChanged.connect(self._selected)
+        self.against.currentIndexChanged.connect(self._find_sites)
+        hint = label("Distances are K2P. Diagnostic sites are counted against the nearest species.", muted=True)
+        tools = row(self.search, hint, None, self.save_button("Save…", lambda: self.table.table))
+        sites = column(row(label("Diagnostic sites against"), self.against, None), self.summary, self.sites)
+        below = split((sites, 1), (self.specimen, 2))
+        self.set_content(column(split((column(tools, self.table), 2), (below, 3), down=True), margin=8))
+
+    def work(self, library: Library) -> Work:
+        name = self.locus_name
+
+        def describe(job: Job) -> tuple[Table, Survey]:
+            locus = locus_in(library.reference, name)
+            return species_table(library.reference, job, locus), survey(library.reference, job, locus)
+
+        return describe
+
+    def show_result(self, result: tuple[Table, Survey]) -> None:
+        table, self._survey = result
+        names, before = table.column("species"), self._species
+        self._species = ""
+        self.table.set_table(table)
+        self.table.select_rows([names.index(before)] if before in names else self.table.shown_rows()[:1])
+
+    def _chosen(self) -> list[str]:
+        return [str(self.table.table.rows[place][0]) for place in self.table.selected_rows()]
+
+    def _selected(self) -> None:
+        """The species first selected stays the subject while others are added to compare it with."""
+        chosen = self._chosen()
+        if not chosen or self._survey is None:
+            return
+        if self._species not in chosen:
+            self._species, training = chosen[0], self._survey.training
+            profile = self._survey.profiles[training.species.index(self._species)]
+            typical = training.ids[training.owners[profile.first[profile.weights.argmax()]]]
+            self.specimen.show_specimens([typical], self.locus_name)
+        if len(chosen) > 1:
+            self.against.setCurrentText(SELECTED)
+        elif self.against.currentText() == SELECTED:
+            self.against.setCurrentIndex(0)
+        self._find_sites()
+
+    def _find_sites(self) -> None:
+        whole, species, choice = self._survey, self._species, self.against.currentText()
+        if whole is None or not species:
+            return
+        picked = [name for name in self._chosen() if name != species]
+
+        def find(job: Job) -> tuple[list[str], tuple[Site, ...]]:
+            others = picked if choice == SELECTED else compared_with(whole, species, Comparison(choice))
+            return others, species_sites(whole, species, others, job)
+
+        self.session.run("Finding diagnostic sites", find, self._show_sites, failed=self._tell, quiet=True)
+
+    def _show_sites(self, found: tuple[list[str], tuple[Site, ...]]) -> None:
+        others, sites = found
+        if not others:
+            choosing = self.against.currentText() == SELECTED
+            self._tell("Ctrl-click the species to compare it with." if choosing else "There is no such species.")
+            return
+        whom = listed(others) if len(others) <= 2 else f"{len(others):,} other species"
+        self._tell(f"{count(len(sites), 'site')} fixed in {self._species} and absent from {whom}.")
+        self.sites.set_table(sites_table(sites))
+
+    def _tell(self, text: str) -> None:
+        self.summary.setText(text)
+        self.sites.set_table(None)

@@ -1,0 +1,132 @@
+"""The pages of charts: the barcode gap with its thresholds, and the reliability curve."""
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QDialog, QDoubleSpinBox, QGridLayout, QLayout, QWidget
+
+from barcodegui.analysis.audit_survey import survey
+from barcodegui.analysis.calibration import reliability
+from barcodegui.analysis.distributions import Distributions, distributions
+from barcodegui.analysis.gap import Gap, barcode_gap
+from barcodegui.core.calls import Reliability
+from barcodegui.core.job import Job
+from barcodegui.core.table import Table
+from barcodegui.gui.library.page import Page, Work, locus_in, split
+from barcodegui.gui.library.specimen import SpecimenPanel
+from barcodegui.gui.session import Session
+from barcodegui.gui.tables import TableView
+from barcodegui.gui.views.histogram import HistogramView
+from barcodegui.gui.views.panel import FigureView
+from barcodegui.gui.widgets import button, column, label, row
+from barcodegui.project.library import Library
+from barcodegui.report.figures.charts import GapFigure, ReliabilityFigure, ThresholdFigure
+
+
+class GapPage(Page):
+    title, doing = "Barcode gap", "Measuring the barcode gap"
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._gap: Gap | None = None
+        self.plot, self.errors, self.histogram = (
+            FigureView(GapFigure.name),
+            FigureView(ThresholdFigure.name),
+            HistogramView(),
+        )
+        self.summary = label(wrap=True)
+        self.threshold = QDoubleSpinBox(suffix="%", maximum=50, singleStep=0.1, accessibleName="Threshold")
+        self.criteria = TableView("Meier's criteria", formats={"success": lambda share: f"{share:.1f}%"})
+        self.threshold.valueChanged.connect(lambda percent: self._count(percent / 100))
+        self.plot.specimen_selected.connect(self._inspect)
+        usual = button(
+            "95th percentile", lambda: self._gap and self._set(self._gap.threshold), "Of the distances within species"
+        )
+        best = button("Fewest errors", lambda: self._gap and self._set(self._gap.best_threshold()))
+        note = label(
+            "Each sequence is tried against all the others, as in TaxonDNA: singletons count, and any tie between "
+            "species is ambiguous.", wrap=True, muted=True,
+        )  # fmt: skip
+        meier = column(row(label("Threshold"), self.threshold, usual, best, None), self.criteria, note)
+        grid = QGridLayout()
+        cells = (
+            _titled("Each haplotype (click one for its tree)", self.plot),
+            _titled(self.histogram.accessibleName(), self.histogram),
+            _titled(ThresholdFigure.name, self.errors),
+            _titled("Identification success (Meier et al. 2006)", meier),
+        )
+        for place, cell in enumerate(cells):
+            grid.addLayout(cell, *divmod(place, 2))
+        for line in range(2):
+            grid.setColumnStretch(line, 1)
+            grid.setRowStretch(line, 5 - line)
+        layout = column(self.summary, grid, margin=8, spacing=10)
+        layout.setStretch(1, 1)
+        self.set_content(layout)
+
+    def work(self, library: Library) -> Work:
+        name = self.locus_name
+
+        def measure(job: Job) -> tuple[Gap, Distributions]:
+            reference = library.reference
+            locus = locus_in(reference, name)
+            gap = barcode_gap(survey(reference, job.part(0, 0.6), locus), job.part(0.6, 0.85))
+            return gap, distributions(reference, job.part(0.85, 1), locus.name)
+
+        return measure
+
+    def show_result(self, result: tuple[Gap, Distributions]) -> None:
+        self._gap = gap = result[0]
+        self.summary.setText(gap.summary)
+        self.plot.canvas.set_figure(GapFigure(gap) if gap.plotted.any() else None, gap.summary)
+        self.errors.canvas.set_figure(ThresholdFigure(gap))
+        self.histogram.show_distributions(result[1])
+        self._set(gap.threshold)
+
+    def _set(self, threshold: float) -> None:
+        with QSignalBlocker(self.threshold):
+            self.threshold.setValue(100 * threshold)
+        self._count(threshold)  # not as the box has rounded it
+
+    def _count(self, threshold: float) -> None:
+        if self._gap:
+            self.criteria.set_table(self._gap.criteria(threshold))
+
+    def _inspect(self, specimen: str) -> None:
+        dialog, inside = QDialog(self, windowTitle=specimen), SpecimenPanel(self.session, "the barcode gap")
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.setLayout(column(inside, margin=8))
+        dialog.resize(820, 560)
+        dialog.finished.connect(lambda: inside.clear(""))
+        self.session.library_changed.connect(dialog.accept)
+        inside.show_specimens([specimen], self.locus_name)
+        dialog.open()
+
+
+class ReliabilityPage(Page):
+    title, doing, by_locus = "Reliability", "Learning how far the library can be trusted", False
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.curve, self.note = FigureView(ReliabilityFigure.name), label(wrap=True, muted=True)
+        self.table = TableView("Reliability", formats={"stated": ".1%", "right": ".1%"})
+        meaning = label(
+            "The library's own specimens were identified as if they were samples. If the probabilities mean what they "
+            "say, names given at 90% are right nine times in ten, and the curve follows the diagonal.", wrap=True,
+        )  # fmt: skip
+        self.set_content(column(split((self.curve, 3), (column(meaning, self.note, self.table), 2)), margin=8))
+
+    def work(self, library: Library) -> Work:
+        return lambda job: reliability(library.reference, job)
+
+    def show_result(self, result: Reliability) -> None:
+        self.note.setText(result.note)
+        self.curve.canvas.set_figure(
+            ReliabilityFigure(result) if result.trials else None, "There are too few specimens."
+        )
+        rows = list(zip(result.stated, result.observed, result.trials, strict=True))
+        self.table.set_table(Table("Reliability", ("stated", "right", "trials"), rows))
+
+
+def _titled(title: str, content: QWidget | QLayout) -> QLayout:
+    layout = column(label(title, bold=True), content, spacing=3)
+    layout.setStretch(1, 1)
+    return layout

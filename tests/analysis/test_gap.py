@@ -1,0 +1,100 @@
+from collections import Counter
+
+import numpy as np
+import pytest
+
+from barcodegui.analysis.audit_survey import survey
+from barcodegui.analysis.gap import barcode_gap
+from barcodegui.core.distance import Metric, distance_matrix
+from barcodegui.core.job import Job
+from tests.support import make_reference, read_plain, simulate
+
+
+def tangled(seed):
+    """Close species of uneven size, with wrong names, repeats and short reads."""
+    rng = np.random.default_rng(seed)
+    names, codes = simulate(species=14, specimens=5, between=0.006, within=0.003, seed=seed)
+    names = np.array(names)
+    names[rng.choice(70, 4)] = names[rng.choice(70, 4)]
+    codes[rng.choice(70, 8), :230] = 0
+    codes[rng.choice(70, 4), 200:] = 0
+    kept = np.flatnonzero((rng.random(70) < 0.6) & codes.any(axis=1))
+    return names[kept], codes[kept]
+
+
+def gap_of(names, codes, metric=Metric()):  # noqa: B008
+    return barcode_gap(survey(make_reference(list(names), codes), Job(), metric=metric), Job())
+
+
+def others(codes):
+    matrix = distance_matrix(codes)
+    np.fill_diagonal(matrix, np.nan)
+    return matrix
+
+
+def plain_errors(names, matrix, threshold):
+    counts = Counter()
+    for name, distances in zip(names, matrix, strict=True):
+        within = set(names[distances < threshold])
+        if not within:
+            counts["true_negatives" if (names == name).sum() == 1 else "false_positives"] += 1
+        else:
+            counts["true_positives" if within == {name} else "false_negatives"] += 1
+    return counts
+
+
+def plain_criteria(names, matrix, threshold):
+    best_match, close_match, all_species = Counter(), Counter(), Counter()
+    for name, distances in zip(names, matrix, strict=True):
+        if np.isnan(distances).all():
+            continue
+        best = set(names[distances == np.nanmin(distances)])
+        outcome = "ambiguous" if len(best) > 1 else "correct" if best == {name} else "incorrect"
+        first = names == min(best)
+        rest = np.nanmin(distances[~first], initial=np.inf)
+        block = np.nanmax(distances[first]) < rest and first.sum() - (name in best) >= 2
+        close = np.nanmin(distances) <= threshold
+        best_match[outcome] += 1
+        close_match[outcome if close else "no_match"] += 1
+        all_species["no_match" if not close else outcome if block else "ambiguous"] += 1
+    return [best_match, close_match, all_species]
+
+
+def counted(table, columns):
+    return [Counter(dict(zip(table.columns[columns], row[columns], strict=True))) for row in table.rows]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_equals_the_plain_loops_over_a_full_matrix(seed):
+    names, codes = tangled(seed)
+    gap, matrix, thresholds = gap_of(names, codes), others(codes), np.array([0.001, 0.005, 0.012, 0.03])
+    assert counted(gap.errors(thresholds), slice(1, 5)) == [plain_errors(names, matrix, t) for t in thresholds]
+    assert counted(gap.criteria(0.008), slice(1, 5)) == plain_criteria(names, matrix, 0.008)
+    for specimen, furthest, other in zip(gap.ids, gap.furthest, gap.other, strict=True):
+        row = int(specimen[1:])
+        own = names == names[row]
+        np.testing.assert_equal(furthest, np.fmax.reduce(matrix[row, own]))
+        assert other == np.nanmin(matrix[row, ~own], initial=np.inf)
+
+
+@pytest.mark.parametrize("name", ["dolomedes", "anoteropsis"])
+def test_equals_the_plain_loops_on_the_sets_that_ship_with_spider(shared, name):
+    _, names, codes = read_plain(shared / "data" / name / "coi.fasta")
+    names, gap, matrix = np.array(names), gap_of(names, codes), others(codes)
+    assert counted(gap.errors(np.array([0.01])), slice(1, 5)) == [plain_errors(names, matrix, 0.01)]
+    assert counted(gap.criteria(0.01), slice(1, 5)) == plain_criteria(names, matrix, 0.01)
+
+
+@pytest.mark.parametrize(("threshold", "share"), [(0.0213, 0.954023), (0.04, 0.9586207)])
+def test_best_close_match_equals_what_spider_gave_collins_and_cruickshank(shared, threshold, share):
+    """The figures stand in their analysis script, in the repository boopsboops/dowton-reply."""
+    _, names, codes = read_plain(shared / "data/sarcophaga/coi.fasta")
+    criteria = gap_of(names, codes, Metric(distance="p")).criteria(threshold)
+    assert criteria.column("success")[1] == pytest.approx(100 * share, abs=1e-4)
+
+
+def test_the_best_threshold_lies_in_the_gap():
+    names, codes = simulate()
+    gap = gap_of(names, codes)
+    assert gap.nearest.max() < gap.best_threshold() <= gap.other.min()
+    assert gap.summary.startswith("30 of 30")
