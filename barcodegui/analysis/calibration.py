@@ -1,13 +1,14 @@
 """Learning, from a library's own specimens, how likely a name is to be right."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from barcodegui.analysis.trust import prior
 from barcodegui.analysis.trust.choice import fit, probabilities
-from barcodegui.analysis.trust.surroundings import CANDIDATES, Surroundings, group_terms, species_terms
+from barcodegui.analysis.trust.surroundings import CANDIDATES, FULL_LENGTH, Surroundings, group_terms, species_terms
 from barcodegui.analysis.trust.trials import FITTED_SHARE, Trials, rehearse, species_sizes
 from barcodegui.core import cache
 from barcodegui.core.arrays import Floats, Ints
@@ -18,9 +19,8 @@ from barcodegui.core.specimens import Locus, Reference
 from barcodegui.core.taxon import Rank
 from barcodegui.methods.neighbours import locus_training
 
-BASE_SHARE = 0.15  # of samples from missing species, even where every known species is well sampled
+BASE_SHARE = 0.16  # of samples from missing species, even where every known species is well sampled
 FEW_TRIALS = 100
-SHORT_LOCUS = 450
 CACHED_FROM = 2000  # rows; a smaller library is learnt faster than it is loaded
 HIGHER_RANKS = ("genus", "family")
 
@@ -110,11 +110,11 @@ def reliability(reference: Reference, job: Job, metric: Metric = DEFAULT_METRIC)
 
 def _learn(reference: Reference, locus: Locus, metric: Metric, fragments: bool, job: Job) -> Calibration:
     trials = rehearse(locus_training(reference, locus), metric, fragments, job)
-    start = prior.FRAGMENT if fragments or typical_length(locus) < SHORT_LOCUS else prior.FULL
+    start = prior.FRAGMENT if fragments or typical_length(locus) < FULL_LENGTH else prior.FULL
     nearest, distance = trials.missing.species[:, 0], trials.missing.distance[:, 0]
     coefficients, reach = [], []
     for _, groups in higher_groups(reference):
-        coefficients.append(fit(trials.group_choices(groups), prior.GROUP, prior.STRENGTH))
+        coefficients.append(fit(trials.group_choices(groups), prior.GROUP))
         within = distance[(nearest >= 0) & (groups[nearest] == groups[trials.truth])]
         reach.append(np.quantile(within, 0.99) if len(within) else np.inf)
     species, curve = _fit_species(trials, start, expected_missing_share(reference), job)
@@ -123,11 +123,11 @@ def _learn(reference: Reference, locus: Locus, metric: Metric, fragments: bool, 
     return Calibration(species, np.array(coefficients), np.array(reach), np.array(far), curve, counts)
 
 
-def _fit_species(trials: Trials, start: Floats, missing_share: float, job: Job) -> tuple[Floats, Floats]:
+def _fit_species(trials: Trials, start: Mapping[str, float], missing_share: float, job: Job) -> tuple[Floats, Floats]:
     """The coefficients, and the curve, for which each half of the species is judged by the other's."""
     choices, half = trials.species_choices(), trials.choice_truths() % 2 == 0
     parts = [choices, choices.take(~half), choices.take(half)]
-    whole, first, second = job.inner().map(lambda part: fit(part, start, prior.STRENGTH), parts)
+    whole, first, second = job.inner().map(lambda part: fit(part, start), parts)
     scores = np.where(half[:, np.newaxis], choices.terms @ first, choices.terms @ second)
     shift = prior_log_odds(missing_share) - prior_log_odds(FITTED_SHARE)
     stated = probabilities(np.where(choices.offered, scores + shift, -np.inf))[:, 0]

@@ -93,6 +93,7 @@ class Comparison:
             rows.append((trial.method.name, *figures, trial is self.recommended, " ".join(trial.notes)))
         return Table("Leave-one-out success", columns, rows)
 
+    @cached_property
     def species_table(self) -> Table:
         """Success per species and method, worst first."""
         labels = self.reference.labels[self.specimens]
@@ -104,6 +105,10 @@ class Comparison:
             for at in np.argsort(shares.mean(axis=0), kind="stable")
         ]
         return Table("Success by species", ("species", "queries", *(trial.method.name for trial in self.trials)), rows)
+
+    def all_tables(self) -> list[Table]:
+        each = [make(trial) for trial in self.trials for make in (self.misses_table, self.confusion_table)]
+        return [self.table(), self.species_table, *each]
 
     def misses_table(self, trial: Trial) -> Table:
         names, rows = self.reference.species, []

@@ -3,6 +3,7 @@
 import numpy as np
 
 from barcodegui.analysis.calibration import higher_groups
+from barcodegui.analysis.trust import prior
 from barcodegui.analysis.trust.choice import Choices, fit
 from barcodegui.analysis.trust.trials import rehearse
 from barcodegui.core.distance import DEFAULT_METRIC
@@ -32,10 +33,11 @@ def fit_priors(by_set):
         parts = [part for one in by_set for part in one[kind]]
         columns = [(part.terms, part.offered, part.right, 500 * part.weights / part.weights.sum()) for part in parts]
         pooled = Choices(*map(np.concatenate, zip(*columns, strict=True)))
-        priors[kind] = fit(pooled, np.zeros(pooled.terms.shape[2]), 1.0).round(2)
+        zeros = dict.fromkeys(getattr(prior, kind), 0.0)
+        priors[kind] = dict(zip(zeros, fit(pooled, zeros, 1.0).round(2).tolist(), strict=True))
     return priors
 
 
 if __name__ == "__main__":
     for kind, coefficients in fit_priors([set_choices(name) for name in SETS]).items():
-        print(f"{kind} = np.array({coefficients.tolist()})")
+        print(f"{kind} = {coefficients}")

@@ -9,13 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from barcodegui.analysis.calibration import (
-    SHORT_LOCUS,
     calibrate,
     higher_groups,
     prior_log_odds,
     typical_length,
 )
-from barcodegui.analysis.trust.surroundings import CANDIDATES, Surroundings
+from barcodegui.analysis.trust.surroundings import CANDIDATES, FULL_LENGTH, Surroundings
 from barcodegui.analysis.trust.trials import species_sizes
 from barcodegui.core.alignment import haplotypes
 from barcodegui.core.distance import Metric
@@ -91,7 +90,7 @@ def _sight(reference: Reference, locus: Locus, placed: Locus, metric: Metric, jo
     hits = training.nearest_species(queries, metric, job.part(0, 0.3))
     around = Surroundings.of(hits, species_sizes(training))
     # A long read that barely overlaps its nearest specimen is as uncertain as a short one.
-    short = hits.overlap[:, 0] < min(SHORT_LOCUS, FRAGMENT_SHARE * typical_length(locus))
+    short = hits.overlap[:, 0] < min(FULL_LENGTH, FRAGMENT_SHARE * typical_length(locus))
     log_odds, higher = np.empty((len(queries), CANDIDATES)), np.empty((len(queries), 2))
     far = np.zeros(len(queries), bool)
     for fragments in (False, True):

@@ -1,9 +1,11 @@
 """A conditional logit: which of some candidates is right, or none of them."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
+from barcodegui.analysis.trust.prior import EITHER_SIGN, STRENGTH
 from barcodegui.core.arrays import Bools, Floats, Ints
 
 
@@ -25,8 +27,10 @@ def probabilities(log_odds: Floats) -> Floats:
     return shares
 
 
-def fit(choices: Choices, prior: Floats, strength: float) -> Floats:
-    """The most probable coefficients under a normal prior of this precision, by Newton's method."""
+def fit(choices: Choices, start: Mapping[str, float], strength: float = STRENGTH) -> Floats:
+    """The most probable weights under a normal prior of this precision around `start`, by Newton's method."""
+    prior = np.array(list(start.values()))
+    floor = np.array([-np.inf if name in EITHER_SIGN else 0.0 for name in start])
     flat = choices.terms.reshape(-1, len(prior))
     chosen = np.arange(choices.offered.shape[1]) == choices.right[:, np.newaxis]
     weights, coefficients = choices.weights[:, np.newaxis], prior.copy()
@@ -36,9 +40,18 @@ def fit(choices: Choices, prior: Floats, strength: float) -> Floats:
         means = np.matmul(p[:, np.newaxis], choices.terms)[:, 0]
         likely = np.flatnonzero(p.ravel() > 1e-4)  # the rest barely bend the curve, and the gradient stays exact
         curvature = (flat[likely].T * (p * weights).ravel()[likely]) @ flat[likely] - (means * weights).T @ means
-        step = np.linalg.solve(curvature + strength * np.eye(len(prior)), gradient)
+        curvature += strength * np.eye(len(prior))
+        at_floor = coefficients <= floor + 1e-9
+        free, step = ~at_floor | (gradient > 0), np.zeros(len(prior))
+        while True:
+            step[:] = 0
+            step[free] = np.linalg.solve(curvature[np.ix_(free, free)], gradient[free])
+            if not (blocked := at_floor & (step < 0)).any():
+                break
+            free &= ~blocked
         largest = float(np.abs(step).max())
-        coefficients += step / max(1.0, largest)
+        room = ((floor - coefficients)[step < 0] / step[step < 0]).min(initial=1.0)
+        coefficients = np.maximum(floor, coefficients + step * min(room, 1 / max(1.0, largest)))
         if largest < 1e-2:
             break
     return coefficients

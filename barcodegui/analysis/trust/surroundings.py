@@ -4,12 +4,13 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
+from barcodegui.analysis.trust import prior
 from barcodegui.core.arrays import Floats, Ints
 from barcodegui.core.search import Hits
 from barcodegui.methods.training import NEAREST_SPECIES
 
 CANDIDATES = NEAREST_SPECIES - 1  # one place is lost when a specimen's own species is taken away
-FULL_LENGTH = 600
+FULL_LENGTH = 450  # sites compared, below which a sequence is a fragment
 FAR = 0.15  # a rival further off than this says no more than one at this distance
 NO_RIVAL = 0.05  # where the library has too few species to show one, a close relative is assumed
 
@@ -47,40 +48,46 @@ class Surroundings:
 
 
 def species_terms(around: Surroundings) -> Floats:
-    """By sequence and candidate, the terms whose weighted sum is its log odds against a missing species."""
+    """By sequence and candidate, the terms whose weighted sum is its log odds against a missing species.
+
+    Each is signed so that more of it speaks for the candidate, where that can be said beforehand.
+    """
     every = around.log_distance()
-    near, rivals = every[:, :CANDIDATES], np.minimum(every, np.log(100 * FAR))
-    place = np.arange(CANDIDATES)
-    rival = np.where(place == 0, rivals[:, 1:2], rivals[:, :1])
-    next_rival = np.where(place < 2, rivals[:, 2:3], rivals[:, 1:2])
-    gap = rival - near
+    near, capped = every[:, :CANDIDATES], np.minimum(every, np.log(100 * FAR))
+    sizes = np.log(np.clip(around.size, 1, 100))
+    rival, size = _of_rival(capped, 1), sizes[:, :CANDIDATES]
     overlap = np.maximum(around.overlap[:, :CANDIDATES], 1)
-    size = np.log(np.clip(around.size[:, :CANDIDATES], 1, 100))
     shortness = np.log(np.maximum(FULL_LENGTH / overlap, 1))
     second = np.log(100 * (np.minimum(around.second[:, :CANDIDATES], FAR) + 1 / overlap))
     terms = {
         "constant": np.ones_like(near),
-        "distance": near,
-        "distance over 1%": np.maximum(near, 0),
-        "lead": np.maximum(gap, 0),
-        "small lead": np.clip(gap, 0, 1),
-        "lag": np.maximum(-gap, 0),
-        "rival within 1%": np.maximum(-rival, 0),
-        "rival beyond 3%": np.maximum(rival - 1.2, 0),
-        "next rival": next_rival,
-        "next rival within 2%": np.maximum(0.7 - next_rival, 0),
-        "distance by rival": near * rival,
+        "identical": around.distance[:, :CANDIDATES] == 0,
+        "distance": -near,
+        "distance over 0.5%": -np.maximum(near + 0.7, 0),
+        "distance over 1%": -np.maximum(near, 0),
+        "distance over 2%": -np.maximum(near - 0.7, 0),
+        "lead over the rival": np.clip(rival - near, 0, 1),
+        "second rival beyond 2%": np.maximum(_of_rival(capped, 2) - 0.7, 0),
+        "fourth rival": _of_rival(capped, 4),
+        "common rival close by": -_of_rival(sizes, 1) * np.exp(-np.maximum(rival - near, 0)),
+        "equally near specimens": np.log(np.clip(around.count[:, :CANDIDATES], 1, 100)),
+        "second specimen far off": -np.where(size > 0, np.maximum(second - near, 0), 0),
+        "second specimen beyond the rival": -1.0 * ((size > 0) & (second > rival)),
+        "less overlap than a rival": -np.log(overlap.max(axis=1, keepdims=True) / overlap),
         "size": size,
-        "size by distance": size * near,
+        "size by distance": -size * (near + 1.9),
         "size by rival": size * rival,
         "singleton": size == 0,
-        "equally near": np.log(np.clip(around.count[:, :CANDIDATES], 1, 100)),
-        "lone match": np.where(size > 0, np.maximum(second - near, 0), 0),
+        "singleton by distance": (size == 0) * near,
         "shortness": shortness,
         "shortness by distance": shortness * near,
-        "less overlap than a rival": np.log(overlap.max(axis=1, keepdims=True) / overlap),
     }
-    return np.stack(list(terms.values()), axis=-1)
+    return np.stack([terms[name] for name in prior.FULL], axis=-1)
+
+
+def _of_rival(values: Floats, rank: int) -> Floats:
+    """For each candidate, the value of its nearest rival, or its second nearest and so on."""
+    return np.where(np.arange(CANDIDATES) < rank, values[:, rank, np.newaxis], values[:, rank - 1, np.newaxis])
 
 
 def group_terms(around: Surroundings, groups: Ints) -> Floats:
@@ -93,12 +100,12 @@ def group_terms(around: Surroundings, groups: Ints) -> Floats:
     gap = np.where(other, distance, last[:, np.newaxis]).min(axis=1) - distance[:, 0]
     terms = {
         "constant": np.ones_like(gap),
-        "distance": distance[:, 0],
-        "distance over 7%": np.maximum(distance[:, 0] - 2, 0),
+        "distance": -distance[:, 0],
+        "distance over 7%": -np.maximum(distance[:, 0] - 2, 0),
         "lead over another group": np.minimum(gap, 1),
         "small lead": np.minimum(gap, 0.2),
         "species in agreement": np.log(np.maximum(alike.cumprod(axis=1).sum(axis=1), 1)),
         "share in agreement": alike.mean(axis=1),
-        "shortness": np.log(np.maximum(FULL_LENGTH / np.maximum(around.overlap[:, 0], 1), 1)),
+        "brevity": -np.log(np.maximum(FULL_LENGTH / np.maximum(around.overlap[:, 0], 1), 1)),
     }
-    return np.stack(list(terms.values()), axis=-1)[:, np.newaxis]
+    return np.stack([terms[name] for name in prior.GROUP], axis=-1)[:, np.newaxis]

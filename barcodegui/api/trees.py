@@ -1,0 +1,105 @@
+"""Building, reading and comparing trees."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from barcodegui.analysis.labelled_tree import LabelledTree, label_tree, whole_tree
+from barcodegui.analysis.load import specimens_from
+from barcodegui.api.arguments import File, Files, Values, rank_named, sources
+from barcodegui.core.distance import Metric
+from barcodegui.core.errors import InputError
+from barcodegui.core.job import Job
+from barcodegui.core.parameters import parameter
+from barcodegui.core.records import Notice
+from barcodegui.core.specimens import Reference
+from barcodegui.core.table import Table
+from barcodegui.io import newick
+from barcodegui.io.loci import locus_name
+from barcodegui.phylo import compare, rooting
+from barcodegui.phylo.build import BY_AIC, TREE_METHODS
+
+DRAWINGS = (".svg", ".pdf", ".png")
+ENDINGS = (*newick.TREE_FORMATS, ".txt", *DRAWINGS)
+
+
+@dataclass(frozen=True)
+class TreeSettings(Metric):
+    bootstrap: int = parameter(0, "Bootstrap", "Replicates behind the support values.", low=0, high=10_000)
+    outgroup: str = parameter("", "Outgroup", "A species or an id to root on, in place of the midpoint.")
+    model: str = parameter(BY_AIC, "Model", "For maximum likelihood, a model's name, or AIC to choose one.")
+
+
+@dataclass(frozen=True)
+class Phylogeny:
+    """Its tips are labelled `id|name`."""
+
+    labelled: LabelledTree
+    notices: tuple[Notice, ...] = ()
+
+    @property
+    def tables(self) -> tuple[Table, ...]:
+        return self.labelled.tables
+
+    def newick(self, plain: bool = False) -> str:
+        return newick.tree_text(self.labelled.named_tree(), plain=plain).strip()
+
+    def to_ete(self) -> Any:
+        return self.labelled.named_tree().to_ete()
+
+    def save(self, path: File, *, circular: bool = False, plain: bool = False) -> None:
+        """As Newick, NEXUS, NHX, SVG, PDF or PNG, by the extension. Only a drawing imports Qt."""
+        if Path(path).suffix.lower() in DRAWINGS:
+            from barcodegui.report.figures.export import save_tree
+
+            save_tree(self.labelled, Path(path), circular)
+        else:
+            newick.write_tree(self.labelled.named_tree(), Path(path), plain, self.labelled.features())
+
+
+def tree(
+    sequences: Reference | Files,
+    method: str = "nj",
+    settings: Values | None = None,
+    *,
+    locus: str | None = None,
+    rank: str = "species",
+    taxonomy: File | None = None,
+    synonyms: File | None = None,
+    diploid: Collection[str] = (),
+    job: Job | None = None,
+) -> Phylogeny:
+    """The tree of one locus, by default the largest. The sequences need no names and no alignment."""
+    job, chosen = job or Job(), TreeSettings.from_values(settings or {})
+    if method not in TREE_METHODS:
+        raise InputError(f"A tree is built by {' or '.join(TREE_METHODS)}, not '{method}'.")
+    if not isinstance(sequences, Reference):
+        readings = sources(sequences, taxonomy, synonyms).read(job.part(0, 0.05))
+        sequences = specimens_from(readings, job.part(0.05, 0.1), rank_named(rank), diploid)
+    loci = {one.name.casefold(): one.name for one in sequences.loci}
+    name = loci.get(locus_name(locus).casefold()) if locus else sequences.loci[0].name
+    if name is None:
+        raise InputError(f"There is no locus '{locus}'. The loci are: {', '.join(loci.values())}.")
+    if chosen.outgroup and chosen.outgroup not in (*sequences.ids, *sequences.species):
+        raise InputError(f"The outgroup '{chosen.outgroup}' is neither an id nor a species of {sequences.name}.")
+    built = whole_tree(
+        sequences, None, {}, job.part(0.1, 1), name, method, chosen.bootstrap, chosen.metric, chosen.model
+    )
+    if chosen.outgroup:
+        tips = np.flatnonzero([chosen.outgroup in (tip.id, tip.species) for tip in built.tips])
+        built = built.rearranged(rooting.ladderise(rooting.outgroup(built.tree, tips)))
+    others = [Notice(f"The tree is of {name}, one of {len(loci)} loci")] * (len(loci) > 1)
+    return Phylogeny(built, (*sequences.notices, *others, *built.notices))
+
+
+def read_tree(path: File) -> Phylogeny:
+    """The first tree of a Newick or NEXUS file."""
+    return Phylogeny(label_tree(newick.read_tree(Path(path))))
+
+
+def compare_trees(first: Phylogeny, second: Phylogeny) -> compare.Difference:
+    """The Robinson-Foulds distance, and the clades that only one has."""
+    return compare.compare_trees(first.labelled.named_tree(), second.labelled.named_tree())

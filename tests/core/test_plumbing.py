@@ -1,0 +1,63 @@
+import os
+from dataclasses import dataclass
+
+import numpy as np
+import pytest
+
+from barcodegui.core import cache
+from barcodegui.core.atomic import replacing
+from barcodegui.core.errors import BarcodeError, Cancelled, InputError
+from barcodegui.core.folders import user_folder
+from barcodegui.core.job import Job
+from barcodegui.core.parameters import Settings, parameter
+
+
+@dataclass(frozen=True)
+class Example(Settings):
+    count: int = parameter(2, "Count", "", low=1, high=9)
+    model: str = parameter("K2P", "Model", "", choices=("K2P", "p"))
+    exact: bool = parameter(False, "Exact", "")
+
+
+def test_settings_take_text_and_say_what_is_allowed():
+    assert Example.from_values({"count": "3", "model": "k2p", "exact": "Yes"}) == Example(3, "K2P", True)
+    for values, message in [
+        ({"count": "2.5"}, "whole number from 1 to 9"),
+        ({"count": "nan"}, "whole number"),
+        ({"model": "x"}, "one of K2P, p"),
+        ({"exact": "maybe"}, "yes or no"),
+        ({"colour": 1}, "count, model, exact"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            Example.from_values(values)
+
+
+def test_a_job_keeps_order_nests_progress_and_stops():
+    seen = []
+    job = Job(threads=2, progress=lambda fraction, _: seen.append(fraction))
+    assert job.part(0.5, 1).map(lambda x: x * x, range(4)) == [0, 1, 4, 9]
+    assert seen == [0.5, 0.625, 0.75, 0.875, 1]
+    started = []
+    with pytest.raises(Cancelled):
+        job.map(lambda x: (started.append(x), job.inner().cancel()), range(1000))
+    assert len(started) < 10
+
+
+def test_a_failed_write_leaves_the_old_file_and_no_scratch(tmp_path):
+    path = tmp_path / "out.tsv"
+    path.write_text("old")
+    with pytest.raises(BarcodeError, match="No space"), replacing(path) as scratch:
+        scratch.write_text("half")
+        raise OSError(28, "No space left on device")
+    assert (path.read_text(), list(tmp_path.iterdir())) == ("old", [path])
+
+
+def test_the_cache_is_bounded_and_survives_damage(monkeypatch):
+    monkeypatch.setattr(cache, "MAX_BYTES", 5_000_000)
+    for number in range(3):
+        cache.store(cache.key(number), {"values": np.full(2_000_000, number, np.uint8)})
+        os.utime(user_folder("cache") / f"{cache.key(number)}.npz", (number, number))
+    assert cache.load(cache.key(0)) is None
+    assert cache.load(cache.key(2))["values"][0] == 2
+    (user_folder("cache") / f"{cache.key(2)}.npz").write_bytes(b"PK\x03\x04 cut short")
+    assert cache.load(cache.key(2)) is None

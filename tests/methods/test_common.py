@@ -1,0 +1,134 @@
+"""What every method in the registry must do."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from barcodegui.align.library import build_reference
+from barcodegui.analysis.assign import assign
+from barcodegui.core.alignment import Alignment
+from barcodegui.core.alphabet import decode
+from barcodegui.core.calls import Verdict
+from barcodegui.core.errors import Cancelled
+from barcodegui.core.job import Job
+from barcodegui.core.records import Record
+from barcodegui.io.names import parse_name
+from barcodegui.methods.engine import classify_samples, leave_one_out
+from barcodegui.methods.registry import METHOD_NAMES, make_method
+from tests.support import make_reference, make_samples, simulate
+
+
+@pytest.fixture(params=METHOD_NAMES)
+def method(request):
+    return make_method(request.param, {"threshold": 3} if request.param == "best-close-match" else {})
+
+
+def split(**options):
+    """A library of five specimens a species, and one sample of each."""
+    names, codes = simulate(specimens=6, **options)
+    kept = np.arange(len(names)) % 6 > 0
+    return np.array(names)[kept].tolist(), codes[kept], names[::6], codes[::6].copy()
+
+
+def picks(method, names, codes, queries, job=None):
+    reference = make_reference(names, codes)
+    votes = classify_samples(reference, make_samples(queries), method, job or Job()).votes
+    return [reference.species[vote.pick] if vote.pick >= 0 else "" for vote in votes]
+
+
+def test_names_clear_species(method):
+    names, codes, truth, queries = split()
+    assert picks(method, names, codes, queries) == truth
+
+
+def test_same_calls_whatever_the_order_or_the_threads(method):
+    names, codes, _, queries = split(between=0.004, within=0.003)
+    records = [Record(f"r{row}", decode(one), parse_name(names[row])) for row, one in enumerate(codes)]
+    results = []
+    for threads, step in ((1, 1), (2, -1)):
+        reference = build_reference(records[::step], Job())
+        calls = assign(reference, make_samples(queries[::step].copy()), method, Job(5, threads)).calls[::step]
+        results.append([replace(call, query="") for call in calls])
+    assert results[0] == results[1]
+
+
+def test_half_of_each_sample_may_be_missing(method):
+    names, codes, truth, queries = split(sites=600)
+    queries[::2, :300] = queries[1::2, 300:] = 0
+    assert picks(method, names, codes, queries) == truth
+
+
+def test_short_references_do_not_hand_their_samples_to_a_neighbour(method):
+    names, codes, truth, queries = split(sites=600, between=0.03)
+    codes[:5, 220:] = codes[5:10, :380] = 0
+    assert picks(method, names, codes, queries) == truth
+
+
+def test_a_library_of_singletons(method):
+    names, codes, truth, queries = split()
+    assert picks(method, names[::5], codes[::5], queries) == truth
+
+
+def test_one_species_does_not_claim_a_distant_sample(method):
+    names, codes, truth, queries = split()
+    near, far = assign(make_reference(names[:5], codes[:5]), make_samples(queries[:2]), method, Job()).calls
+    assert (near.species, far.verdict) == (truth[0], Verdict.UNKNOWN)
+
+
+def test_a_shared_barcode_is_never_confident(method):
+    names, codes, _, _ = split()
+    codes[:10] = codes[0]
+    call = assign(make_reference(names, codes), make_samples(codes[:1]), method, Job()).calls[0]
+    assert (call.verdict, call.identification) == (Verdict.DOUBTFUL, f"{names[0]} / {names[5]}")
+
+
+def test_a_sample_that_overlaps_nothing_is_unusable(method):
+    names, codes, truth, queries = split()
+    codes[:, 250:] = queries[0, :250] = 0
+    calls = assign(make_reference(names, codes), make_samples(queries), method, Job()).calls
+    assert (calls[0].verdict, calls[0].species) == (Verdict.UNUSABLE, "")
+    assert [call.species for call in calls[1:]] == truth[1:]
+
+
+def test_a_second_locus_parts_species_that_share_the_first(method):
+    names, codes, truth, queries = split()
+    _, second, _, second_queries = split(seed=1)
+    codes[:10] = queries[:2] = codes[0]
+
+    def with_second(specimens, rows):
+        locus = replace(specimens.loci[0], name="CAD", alignment=Alignment(specimens.ids, rows))
+        return replace(specimens, loci=(specimens.loci[0], locus))
+
+    reference = with_second(make_reference(names, codes), second)
+    calls = assign(reference, with_second(make_samples(queries), second_queries), method, Job()).calls
+    assert [call.species for call in calls] == truth
+
+
+def test_leave_one_out_is_right_on_real_names_and_at_chance_on_shuffled_ones(method):
+    names, codes = simulate(species=5, specimens=10, sites=200, within=0.01)
+    for labels, (low, high) in ((names, (0.9, 1)), (np.random.default_rng(1).permutation(names).tolist(), (0, 0.4))):
+        reference = make_reference(labels, codes)
+        opinions = leave_one_out(reference, method, Job())
+        assert low <= np.mean([vote.pick for vote in opinions.votes] == reference.labels[opinions.specimens]) <= high
+
+
+def test_works_on_neighbourhoods(method, monkeypatch):
+    names, codes, truth, queries = split()
+    monkeypatch.setattr(type(method), "fits_whole", lambda *_: False)
+    assert picks(method, names, codes, queries) == truth
+
+
+def test_stops_when_cancelled_midway(method):
+    names, codes, _, queries = split()
+    job = Job(progress=lambda fraction, _: job.cancel() if fraction > 0 else None)
+    with pytest.raises(Cancelled):
+        assign(make_reference(names, codes), make_samples(queries), method, job.part(0, 1))
+    with pytest.raises(Cancelled):
+        leave_one_out(make_reference(names, codes), method, job)
+
+
+def test_describes_itself(method):
+    assert all((method.title, method.summary, method.citation))
+    assert all(declared.help and declared.label for declared in method.parameters().values())
+    assert method.from_values({key: str(value) for key, value in method.values().items()}) == method
