@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from PySide6.QtCore import QObject, Signal
@@ -10,15 +11,25 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from barcodegui.core.job import Job
 from barcodegui.gui.worker import Task, Workers
-from barcodegui.project.library import Amendment
+from barcodegui.project.library import Amendment, Library
 from barcodegui.project.model import Project
 
 if TYPE_CHECKING:
+    from barcodegui.core.records import Record
     from barcodegui.core.specimens import Reference, Samples
     from barcodegui.methods.base import Method
 
 R = TypeVar("R")
 UNDO_STEPS = 500
+PREPARING = "Preparing the library"
+PLACING = "Placing the samples"
+
+
+@dataclass(frozen=True)
+class _Placing:
+    title: str
+    library: Library | None  # if it is to be replaced
+    records: tuple[Record, ...]
 
 
 class Session(QObject):
@@ -30,6 +41,8 @@ class Session(QObject):
     runs_changed = Signal()
     decisions_changed = Signal()
     failed = Signal(str)  # for the window's message bar
+    noticed = Signal(str)  # no failure, but it must be seen: also for the message bar
+    written = Signal(str, object)  # a sentence on a file that was exported, and its path
     told = Signal(str)  # good news, for the status bar
     screen_requested = Signal(str)  # "identify", "library", "compare" or "simulate"
 
@@ -38,6 +51,7 @@ class Session(QObject):
         self.project = project or Project()
         self.undo_stack = QUndoStack(self, undoLimit=UNDO_STEPS)
         self.workers = Workers(self)
+        self._placing: _Placing | None = None
 
     def apply(self, title: str, project: Project) -> None:
         """Make a change that can be undone. Derive `project` from `self.project` as it is now."""
@@ -57,25 +71,43 @@ class Session(QObject):
     def adopt(self, method: Method) -> None:
         self.apply(f"Choose {method.title}", self.project.with_method(method))
 
+    @property
+    def records(self) -> tuple[Record, ...]:
+        """The samples' records, with any change that is still being placed."""
+        return self.project.records if self._placing is None else self._placing.records
+
     def open_library(self, reference: Reference, name: str) -> None:
         """Use another library. Samples that are open are placed on it first, in a worker."""
-        records = self.project.records
+        self._place(_Placing("Open library", Library(name, reference), self.records))
 
-        def place(job: Job) -> Samples:
+    def set_records(self, title: str, records: Sequence[Record], then: Callable[[], object] | None = None) -> None:
+        """Change the samples, once they have been placed on the library in a worker."""
+        self._place(_Placing(title, self._placing and self._placing.library, tuple(records)), then)
+
+    def _place(self, change: _Placing, then: Callable[[], object] | None = None) -> None:
+        library, records = change.library or self.project.library, self.project.records
+
+        def work(job: Job) -> Samples | None:
             from barcodegui.align.samples import place_samples
 
-            return place_samples(records, reference, job)
+            return place_samples(change.records, library.source, job) if library else None
 
-        def adopt(samples: Samples | None) -> None:
-            if records is self.project.records:
-                self.apply("Open library", self.project.with_library(reference, name, samples))
-            else:
-                self.open_library(reference, name)
+        def done(samples: Samples | None) -> None:
+            project = replace(self.project, library=change.library or self.project.library)
+            loci = [None if held is None else held.source.loci for held in (project.library, library)]
+            if project.records is not records or loci[0] is not loci[1]:
+                self.failed.emit(f"“{change.title}” was not done, because the project changed meanwhile.")
+                return
+            self.apply(change.title, project.with_samples(change.records, samples))
+            if then:
+                then()
 
-        if records:
-            self.run("Placing the samples", place, adopt)
+        self.workers.cancel(PLACING)
+        if library and change.records:
+            self.run(PLACING, work, done, ended=lambda: setattr(self, "_placing", None))
+            self._placing = change
         else:
-            adopt(None)
+            done(None)
 
     def run(
         self,

@@ -5,9 +5,10 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QItemSelection, QModelIndex, QPersistentModelIndex, Qt, Signal
 from PySide6.QtGui import QAction, QFont, QGuiApplication, QKeySequence, QPainter, QPaintEvent
-from PySide6.QtWidgets import QAbstractItemView, QTableView, QWidget
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView, QWidget
 
 from barcodegui.core.table import Cell, Table
+from barcodegui.gui.actions import action
 from barcodegui.gui.widgets import tooltip
 
 Index = QModelIndex | QPersistentModelIndex
@@ -38,6 +39,19 @@ def copy_table(table: Table) -> None:
     from barcodegui.io.tables_out import table_text
 
     QGuiApplication.clipboard().setText(table_text(table))
+
+
+def copy_action(view: QWidget, copy: Callable[[], None]) -> QAction:
+    made = action(view, "Copy as Table", copy, QKeySequence.StandardKey.Copy)
+    made.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+    return made
+
+
+def paint_placeholder(view: QAbstractItemView, text: str) -> None:
+    with QPainter(view.viewport()) as painter:
+        painter.setPen(view.palette().placeholderText().color())
+        flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+        painter.drawText(view.viewport().rect().adjusted(12, 0, -12, 0), flags, text)
 
 
 class TableModel(QAbstractTableModel):
@@ -94,6 +108,7 @@ class TableView(QTableView):
     """Rows are always given by their place in `table.rows`, however the view is sorted or searched.
 
     `formats` maps a column to a format such as ".1%", or to a function. `empty` is shown when no row is.
+    With `wrap`, a table of two columns has rows as tall as their text.
     """
 
     row_selected = Signal(int)  # by the user
@@ -107,9 +122,10 @@ class TableView(QTableView):
         formats: Formats | None = None,
         italic: Collection[str] = ("species",),
         empty: str = "",
+        wrap: bool = False,
     ) -> None:
         super().__init__(parent, showGrid=False, wordWrap=False, alternatingRowColors=True, tabKeyNavigation=False)
-        self.empty = empty
+        self.empty, self._wrap = empty, wrap
         self._model = TableModel(formats or {}, italic, self)
         self._search, self._silent = "", False
         self.setModel(self._model)
@@ -118,6 +134,7 @@ class TableView(QTableView):
         self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
+        self.verticalHeader().setMinimumSectionSize(self.fontMetrics().height() + 7)
         header = self.horizontalHeader()
         header.setStretchLastSection(True)
         header.setHighlightSections(False)
@@ -127,10 +144,7 @@ class TableView(QTableView):
         header.sortIndicatorChanged.connect(self._rearrange)
         self.selectionModel().currentRowChanged.connect(self._moved)
         self.activated.connect(lambda index: self.row_activated.emit(self._model.order[index.row()]))
-        copy = QAction("Copy as Table", self, shortcutContext=Qt.ShortcutContext.WidgetShortcut)
-        copy.setShortcut(QKeySequence.StandardKey.Copy)
-        copy.triggered.connect(self.copy)
-        self.addAction(copy)
+        self.addAction(copy_action(self, self.copy))
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
 
     @property
@@ -144,6 +158,9 @@ class TableView(QTableView):
             self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         self._model.show(table, self._order(table))
         self._fit_columns()
+        self.setWordWrap(self._wrap and len(table.columns) == 2 and len(table.rows) < 200)
+        mode = QHeaderView.ResizeMode
+        self.verticalHeader().setSectionResizeMode(mode.ResizeToContents if self.wordWrap() else mode.Fixed)
 
     def set_search(self, text: str) -> None:
         self._search = text.strip().casefold()
@@ -176,10 +193,7 @@ class TableView(QTableView):
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
         if self.empty and not self._model.order:
-            with QPainter(self.viewport()) as painter:
-                painter.setPen(self.palette().placeholderText().color())
-                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
-                painter.drawText(self.viewport().rect().adjusted(12, 0, -12, 0), flags, self.empty)
+            paint_placeholder(self, self.empty)
 
     def _moved(self, index: QModelIndex) -> None:
         if index.isValid() and not self._silent:

@@ -1,11 +1,13 @@
 """Small parts that every screen uses. Users' text is never taken for markup."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from html import escape
 
 from PySide6.QtCore import QMargins, Qt
 from PySide6.QtGui import QPalette
-from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLabel, QLayout, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLabel, QLayout, QPushButton, QSplitter, QVBoxLayout, QWidget
+
+from barcodegui.gui import preferences
 
 Item = QWidget | QLayout | None
 
@@ -49,6 +51,26 @@ def panel(layout: QLayout) -> QWidget:
     made = QWidget()
     made.setLayout(layout)
     return made
+
+
+def splitter(name: str, orientation: Qt.Orientation, sizes: Mapping[QWidget, int]) -> QSplitter:
+    """It remembers, under its name, where the user leaves it."""
+    made = QSplitter(orientation, objectName=name, childrenCollapsible=False, handleWidth=6)
+    for place, widget in enumerate(sizes):
+        made.addWidget(widget)
+        made.setStretchFactor(place, 1)
+    made.setSizes(list(sizes.values()))
+    made.setProperty("first", made.saveState())
+    made.restoreState(preferences.recall_state(f"splitters/{name}"))
+    made.splitterMoved.connect(lambda: preferences.remember(f"splitters/{name}", made.saveState()))
+    return made
+
+
+def reset_splitters(window: QWidget) -> None:
+    for found in window.findChildren(QSplitter):
+        if first := found.property("first"):
+            found.restoreState(first)
+            preferences.remember(f"splitters/{found.objectName()}", first)
 
 
 def _fill(layout: QBoxLayout, items: tuple[Item, ...], margin: int, spacing: int) -> QBoxLayout:

@@ -34,6 +34,7 @@ class _Head:
     loci: tuple[_LocusHead, ...]
     notices: tuple[Notice, ...]
     rank: Rank
+    name: str = ""
     flags: Mapping[str, tuple[Flag, ...]] = field(default_factory=dict)
 
 
@@ -47,15 +48,15 @@ def to_arrays(specimens: Specimens) -> Arrays:
         arrays[f"codes{place}"], arrays[f"owners{place}"] = locus.alignment.codes, locus.owners
         usual = locus.alignment.ids == _pick(specimens.ids, locus.owners)
         loci.append(_LocusHead(locus.name, locus.aligned, locus.diploid, None if usual else locus.alignment.ids))
-    rank = specimens.rank if isinstance(specimens, Reference) else Rank.SPECIES
+    rank, name = (specimens.rank, specimens.name) if isinstance(specimens, Reference) else (Rank.SPECIES, "")
     flags = specimens.flags if isinstance(specimens, Samples) else {}
-    put_list(arrays, "head", [_Head(tuple(loci), specimens.notices, rank, flags)], _Head)
+    put_list(arrays, "head", [_Head(tuple(loci), specimens.notices, rank, name, flags)], _Head)
     return arrays
 
 
 def reference_from(arrays: Stored) -> Reference:
     head, fields = _read(arrays)
-    return Reference(*fields, rank=head.rank)
+    return Reference(*fields, rank=head.rank, name=head.name)
 
 
 def samples_from(arrays: Stored) -> Samples:

@@ -28,8 +28,11 @@ class Journal:
         self._folder = folder
         self._written: dict[int, _Written] = {}
 
-    def write(self, project: Project, origin: Origin | None, job: Job) -> None:
+    def write(self, project: Project, origin: Origin | None, unsaved: bool, job: Job) -> None:
+        """A saved project's parts are written too, so that its first new decision is safe at once."""
         manifest, parts = take_apart(project)
+        if not unsaved:
+            (self._folder / JOURNAL_INDEX).unlink(missing_ok=True)
         for part in parts.values():
             if id(part) not in self._written:
                 file = f"{secrets.token_hex(6)}.zip"
@@ -41,8 +44,9 @@ class Journal:
             "origin": origin and [str(origin.path), *origin.stamp],
         }
         job.check()
-        with replacing(self._folder / JOURNAL_INDEX) as scratch:
-            scratch.write_text(json.dumps(index))
+        if unsaved:
+            with replacing(self._folder / JOURNAL_INDEX) as scratch:
+                scratch.write_text(json.dumps(index))
         for key in self._written.keys() - set(map(id, parts.values())):
             (self._folder / self._written.pop(key).file).unlink(missing_ok=True)
 

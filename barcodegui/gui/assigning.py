@@ -1,0 +1,64 @@
+"""Running methods on the open samples."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+from barcodegui.core.errors import BarcodeError
+from barcodegui.core.job import Job
+from barcodegui.gui.session import PLACING, PREPARING, Session
+from barcodegui.project.model import Project
+
+if TYPE_CHECKING:
+    from barcodegui.core.calls import Assignment
+
+ASSIGNING = "Assigning"
+ASKING = "Asking other methods"
+
+
+def can_assign(session: Session) -> bool:
+    busy = {task.title for task in session.workers.active} & {ASSIGNING, PLACING, PREPARING}
+    return session.project.library is not None and session.project.samples is not None and not busy
+
+
+def assign(session: Session) -> None:
+    project = session.project
+
+    def done(run: Assignment) -> None:
+        session.apply("Assign", session.project.with_run(run))
+        changed = len(session.project.changed_calls())
+        session.told.emit("Assigned." if changed or not session.project.previous else "Assigned. No call changed.")
+
+    session.screen_requested.emit("identify")
+    session.run(ASSIGNING, lambda job: _run(project, job), done)
+
+
+def ask_others(session: Session, methods: Sequence[str]) -> None:
+    """Opinions arrive one by one, and a method that cannot run does not stop the rest."""
+    project = session.project
+
+    def work(job: Job, emit: Callable[[Assignment | str], None]) -> None:
+        for place, name in enumerate(methods):
+            emit(_opinion(project, name, job.part(place / len(methods), (place + 1) / len(methods))))
+
+    def each(result: Assignment | str) -> None:
+        if isinstance(result, str):
+            session.failed.emit(result)
+        else:
+            session.apply("Ask another method", session.project.with_opinion(result))
+
+    session.stream(ASKING, work, each)
+
+
+def _run(project: Project, job: Job, name: str | None = None) -> Assignment:
+    from barcodegui.project.running import run_method
+
+    return run_method(project, job, name)
+
+
+def _opinion(project: Project, name: str, job: Job) -> Assignment | str:
+    try:
+        return _run(project, job, name)
+    except BarcodeError as error:
+        return f"{project.method(name).title}: {error}"

@@ -1,0 +1,1 @@
+"""The Identify screen: the review queue and the evidence for each call."""

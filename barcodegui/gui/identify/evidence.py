@@ -1,0 +1,206 @@
+"""The evidence for the selected sample's call: figures and tables that share one selection."""
+
+from functools import partial
+
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
+from PySide6.QtWidgets import QComboBox, QMenu, QPushButton, QTabWidget, QWidget
+
+from barcodegui.analysis.distributions import Distributions, distributions
+from barcodegui.analysis.evidence import Evidence, gather
+from barcodegui.core.calls import Call
+from barcodegui.core.job import Job
+from barcodegui.gui.actions import action, fill
+from barcodegui.gui.assigning import ask_others
+from barcodegui.gui.identify import facts
+from barcodegui.gui.identify.heading import Heading
+from barcodegui.gui.identify.traces import TracePanel
+from barcodegui.gui.session import Session
+from barcodegui.gui.tables import TableView
+from barcodegui.gui.views.histogram import HistogramView
+from barcodegui.gui.views.network import NetworkView
+from barcodegui.gui.views.sites import SitesView
+from barcodegui.gui.views.tree import TreeView
+from barcodegui.gui.widgets import column, panel, row, splitter
+from barcodegui.methods.neighbours import metric_of
+from barcodegui.methods.registry import METHOD_NAMES, make_method, method_class
+from barcodegui.project.review import Review
+
+GATHERING = "Gathering evidence"
+PATIENCE_MS = 150  # how long the last sample's figures may stay under the next one's name
+
+
+class EvidencePanel(QWidget):
+    sample_selected = Signal(str)
+    candidate_chosen = Signal(str)
+    shown = Signal()  # the figures are those of the current sample
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._review = Review.of(session.project)
+        self._call: Call | None = None
+        self._others: list[tuple[str, dict[str, Call]]] = []
+        self._wanted: tuple[object, ...] = ()
+        self._gathering = False
+        self.evidence: Evidence | None = None
+        self._patience = QTimer(self, interval=PATIENCE_MS, singleShot=True)
+        self._patience.timeout.connect(lambda: self._clear("Gathering the evidence…"))
+        self._make_parts()
+        self._arrange()
+        for view in (self.tree, self.network, self.sites):
+            view.specimen_selected.connect(partial(self.select_specimen, source=view))
+        for figure in (self.tree, self.network, self.sites, self.histogram):
+            figure.sample_selected.connect(self._sample_clicked)
+        self.nearest.row_selected.connect(lambda place: self.select_specimen(str(self.nearest.table.rows[place][0])))
+        self.candidates.row_selected.connect(lambda place: self.select_specimen(self._candidate(place)[1]))
+        self.candidates.row_activated.connect(lambda place: self.candidate_chosen.emit(self._candidate(place)[0]))
+        self.loci.row_selected.connect(self.locus.setCurrentIndex)
+        self.locus.currentIndexChanged.connect(self._request)
+
+    def _make_parts(self) -> None:
+        self.heading = Heading()
+        self.tree, self.network, self.sites, self.histogram = TreeView(), NetworkView(), SitesView(), HistogramView()
+        self.traces = TracePanel(self._session)
+        self.candidates = TableView("Candidates", formats=facts.FORMATS, empty="No species is a candidate.")
+        self.loci = TableView("Each locus's call", formats=facts.FORMATS)
+        self.opinions = TableView("Other methods", formats=facts.FORMATS, empty="No other method has been asked.")
+        self.nearest = TableView("Nearest specimens", formats=facts.FORMATS, empty="No specimen is near.")
+        self.details = TableView("About the sample", wrap=True)
+        self.locus = QComboBox(accessibleName="Locus", toolTip="The locus that the figures show")
+        self.locus.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.ask = QPushButton("Ask Another Method")
+        self.ask.setMenu(QMenu(self))
+        self.ask.menu().aboutToShow.connect(self._offer_methods)
+
+    def _arrange(self) -> None:
+        self.figures = _tabs("Figures", {"Tree": self.tree, "Haplotype network": self.network})
+        self.figures.setCornerWidget(self.locus)
+        asking = panel(column(self.opinions, row(None, self.ask), spacing=2))
+        self.lists = _tabs("Calls", {"Candidates": self.candidates, "Loci": self.loci, "Other methods": asking})
+        strip = {"Differing sites": self.sites, "Nearest specimens": self.nearest, "Chromatogram": self.traces}
+        self.strip = _tabs("Details", strip | {"Sample": self.details})
+        down, across = Qt.Orientation.Vertical, Qt.Orientation.Horizontal
+        side = splitter("evidence side", down, {self.histogram: 190, self.lists: 150})
+        middle = splitter("evidence middle", across, {self.figures: 500, side: 430})
+        body = splitter("evidence", down, {self.heading: 1, middle: 350, self.strip: 170})
+        body.setStretchFactor(0, 0)
+        self.setLayout(column(body))
+
+    def show_call(self, review: Review, call: Call) -> None:
+        old, project = self._review, review.project
+        self._review, self._call = review, call
+        if review.calls is not old.calls:
+            self.histogram.show_calls(list(review.calls.values()))
+        if review.calls is not old.calls or project.others is not old.project.others:
+            self._others = [
+                (method_class(run.method).title, {other.query: other for other in run.calls})
+                for run in project.opinions()
+            ]
+        self.heading.show_call(review, call)
+        self.candidates.set_table(facts.candidates_table(call))
+        self.opinions.set_table(facts.opinions_table(call, self._others))
+        self.details.set_table(facts.sample_table(project, call))
+        self.strip.setTabVisible(self.strip.indexOf(self.traces), self.traces.show_sample(call.query))
+        self._show_loci(call)
+        self._request()
+
+    def select_specimen(self, specimen: str, source: QWidget | None = None) -> None:
+        for view in (self.tree, self.network, self.sites):
+            if view is not source:
+                view.select(specimen)
+        self.nearest.select_rows([place for place, line in enumerate(self.nearest.table.rows) if line[0] == specimen])
+
+    def _sample_clicked(self, sample: str) -> None:
+        if self._call and sample == self._call.query:
+            self.select_specimen(sample)
+        else:
+            self.sample_selected.emit(sample)
+
+    def _candidate(self, place: int) -> tuple[str, str]:
+        """Its name and its nearest specimen."""
+        candidates = self._call.candidates if self._call else ()
+        return candidates[place].species, candidates[place].nearest
+
+    def _offer_methods(self) -> None:
+        menu, run = self.ask.menu(), self._session.project.assignment
+        names = [name for name in METHOD_NAMES if run is None or name != run.method]
+        menu.clear()
+        each = [action(menu, method_class(name).title, partial(ask_others, self._session, [name])) for name in names]
+        fill(menu, [*each, None, action(menu, "All of Them", partial(ask_others, self._session, names))])
+
+    def _show_loci(self, call: Call) -> None:
+        chosen = self.locus.currentData()
+        with QSignalBlocker(self.locus):
+            self.locus.clear()
+            for one in call.loci:
+                self.locus.addItem(f"{one.locus}  ▲ conflict" if one.conflict else one.locus, one.locus)
+            self.locus.setCurrentIndex(max(0, self.locus.findData(chosen)))
+        self.locus.setVisible(bool(call.loci))
+        self.loci.set_table(facts.loci_table(call))
+        place = self.lists.indexOf(self.loci)
+        self.lists.setTabVisible(place, bool(call.loci))
+        self.lists.setTabText(place, "Loci ▲" if any(one.conflict for one in call.loci) else "Loci")
+
+    def _request(self) -> None:
+        project = self._review.project
+        wanted = (self._call, self.locus.currentData(), project.library, project.samples)
+        if wanted != self._wanted:
+            self._wanted, self.evidence = wanted, None
+            if not self._patience.isActive():
+                self._patience.start()
+            self._gather()
+
+    def _gather(self) -> None:
+        """One worker at a time, however fast the user steps: samples passed meanwhile are skipped."""
+        review, call, locus, wanted = self._review, self._call, self.locus.currentData(), self._wanted
+        project = review.project
+        if self._gathering or call is None:
+            return
+
+        def work(job: Job) -> tuple[Evidence, Distributions] | str:
+            reference, samples, run = project.reference, project.samples, project.assignment
+            if reference is None or samples is None or run is None or call.query not in samples.positions:
+                return "Assign the samples again to see the evidence."
+            metric = metric_of(make_method(run.method, run.parameters))
+            found = gather(reference, samples, call, job, locus, calls=review.calls, metric=metric)
+            return found, distributions(reference, job, found.locus, metric)
+
+        def done(result: tuple[Evidence, Distributions] | str) -> None:
+            if wanted is not self._wanted:
+                self._gather()
+            elif isinstance(result, str):
+                self._clear(result)
+            else:
+                self._show(*result)
+
+        self._gathering = True
+        self._session.run(GATHERING, work, done, failed=done, ended=self._gathered, quiet=True)
+
+    def _gathered(self) -> None:
+        self._gathering = False
+
+    def _show(self, evidence: Evidence, spread: Distributions) -> None:
+        self._patience.stop()
+        self.evidence = evidence
+        self.tree.show_tree(evidence.tree, evidence.note)
+        self.network.show_network(evidence.network)
+        self.sites.show_sites(evidence.sites)
+        self.nearest.set_table(evidence.nearest)
+        self.histogram.show_distributions(spread)
+        self.histogram.select(evidence.subject, evidence.distance)
+        self.shown.emit()
+
+    def _clear(self, message: str) -> None:
+        self._patience.stop()
+        self.nearest.set_table(None)
+        for view in (self.tree, self.network):
+            view.clear(message)
+        self.sites.clear()
+        self.histogram.clear()
+
+
+def _tabs(name: str, pages: dict[str, QWidget]) -> QTabWidget:
+    tabs = QTabWidget(documentMode=True, accessibleName=name)
+    for title, page in pages.items():
+        tabs.addTab(page, title)
+    return tabs

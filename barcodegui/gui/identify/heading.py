@@ -1,0 +1,85 @@
+"""The selected sample's name, verdict and reason, in words."""
+
+from html import escape
+
+from PySide6.QtCore import QEvent, QSize
+from PySide6.QtWidgets import QFrame, QTextBrowser
+
+from barcodegui.core.calls import Call, Verdict
+from barcodegui.gui.identify.facts import chance
+from barcodegui.gui.views.canvas import theme_of
+from barcodegui.project.decisions import Action
+from barcodegui.project.review import Review
+from barcodegui.report.style import SYMBOLS, Theme, name_html
+
+GAP = "&nbsp;" * 3
+
+
+class Heading(QTextBrowser):
+    """It scrolls rather than grows, so that the figures stay put from one sample to the next."""
+
+    def __init__(self) -> None:
+        super().__init__(accessibleName="Verdict and reason", openLinks=False, frameShape=QFrame.Shape.StyledPanel)
+        self.document().setDocumentMargin(7)
+        self._shown: tuple[Review, Call] | None = None
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(200, round(self.fontMetrics().height() * 4.6) + 20)
+
+    def show_call(self, review: Review, call: Call) -> None:
+        self._shown = review, call
+        theme = theme_of(self)
+        remarks = " ".join(filter(None, [_decision(review, call, theme), _change(review, call), _flags(call, theme)]))
+        self.setHtml(
+            f"<div style='margin-bottom:3px'>{_title(review, call, theme)}</div><div>{escape(call.reason)}</div>"
+            + (f"<div style='color:{theme.muted}'>{remarks}</div>" if remarks else "")
+        )
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() is QEvent.Type.PaletteChange and self._shown:
+            self.show_call(*self._shown)
+
+
+def _title(review: Review, call: Call, theme: Theme) -> str:
+    name = name_html(review.name(call.query)) or "No name"
+    sure = call.verdict in (Verdict.CONFIDENT, Verdict.DOUBTFUL) and call.probability is not None
+    verdict = f"{SYMBOLS[call.verdict]} {call.verdict}{', ' + escape(chance(call.probability)) if sure else ''}"
+    colour = theme.verdict(call.verdict)
+    if review.project.decision(call.query).decided:
+        verdict, colour = f"✓ {review.project.decision(call.query).action} by you", theme.accent
+    return (
+        f"<span style='font-size:x-large'><span style='color:{theme.muted}'>{escape(call.query)}</span>{GAP}{name}"
+        f"</span>{GAP}<b style='color:{colour}; font-size:large'>{verdict.replace(' ', '&nbsp;')}</b>"
+    )
+
+
+def _decision(review: Review, call: Call, theme: Theme) -> str:
+    made = review.project.decision(call.query)
+    parts = []
+    if made.decided:
+        signed = ", ".join(filter(None, [made.determiner, made.date]))
+        proposed = "this name" if made.action is not Action.REJECTED and made.name == call.identification else ""
+        parts.append(f"Decided {escape(signed)}." if signed else "")
+        parts.append(f"This run proposes {proposed or name_html(call.identification) or 'no name'} ({call.verdict}).")
+    parts.append(f"Note: {escape(made.note)}" if made.note else "")
+    text = " ".join(filter(None, parts))
+    return f"<span style='color:{theme.accent}'>{text}</span>" if text else ""
+
+
+def _change(review: Review, call: Call) -> str:
+    before = review.changed.get(call.query)
+    return (
+        f"The previous run said {name_html(before.identification) or 'no name'} ({before.verdict})." if before else ""
+    )
+
+
+def _flags(call: Call, theme: Theme) -> str:
+    """What the reason has not said already."""
+    warning = theme.verdict(Verdict.DOUBTFUL)
+    texts = [(flag.text, flag.severe) for flag in call.flags] + [(call.method_doubt, False), (call.method_note, False)]
+    return " ".join(
+        f"<span style='color:{warning}'>{escape(text)}</span>" if severe else escape(text)
+        for text, severe in texts
+        if text not in call.reason
+    )

@@ -1,0 +1,102 @@
+"""The run as tables: the calls, the species, the method's own results, and what was done to the inputs."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QTabBar, QWidget
+
+from barcodegui.core.job import Job
+from barcodegui.core.table import Table
+from barcodegui.gui.actions import literal
+from barcodegui.gui.identify.facts import FORMATS
+from barcodegui.gui.session import Session
+from barcodegui.gui.tables import TableView
+from barcodegui.gui.widgets import button, column, row
+from barcodegui.gui.window.choosing import file_to_write
+from barcodegui.project.model import Project
+from barcodegui.report.export import write_table
+from barcodegui.report.project_tables import project_calls_table, project_candidates, run_table, species_list
+
+
+def result_tables(project: Project, job: Job) -> list[Table]:
+    run = project.assignment
+    if run is None:
+        return []
+    changed = project.changed_calls()
+    changes = [
+        (call.query, was.identification, was.verdict.value, call.identification, call.verdict.value)
+        for call in run.calls
+        if (was := changed.get(call.query))
+    ]
+    inputs = {"Library": project.library and project.library.source, "Samples": project.samples}
+    notices = [(name, str(notice)) for name, held in inputs.items() if held for notice in held.notices]
+    tables = [
+        project_calls_table(project),
+        species_list(project),
+        Table("Changed calls", ("query", "was", "verdict_was", "identification", "verdict"), changes),
+        *([] if project.changed_inputs(run) else [project_candidates(project, job).table()]),
+        run_table(project),
+        *run.tables,
+        Table("Notices", ("input", "notice"), notices),
+    ]
+    return [table for table in tables if table.rows]
+
+
+class ResultsPanel(QWidget):
+    sample_selected = Signal(str)
+    sample_opened = Signal(str)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._tables: Sequence[Table] = ()
+        self._current = ""
+        self.titles = QTabBar(documentMode=True, expanding=False, accessibleName="Tables")
+        self.view = TableView("Table", formats=FORMATS, italic=("species", "identification", "name", "was"), wrap=True)
+        self.setLayout(column(row(self.titles, button("Save Table…", self._save)), self.view, spacing=2))
+        self.titles.currentChanged.connect(self._turn)
+        self.view.row_selected.connect(lambda place: self._clicked(place, opened=False))
+        self.view.row_activated.connect(lambda place: self._clicked(place, opened=True))
+        session.changed.connect(self._refresh)
+
+    def select(self, sample: str) -> None:
+        self._current = sample
+        if self.isVisible() and self.view.table.columns[:1] == ("query",):
+            self.view.select_rows([place for place, line in enumerate(self.view.table.rows) if line[0] == sample])
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh()
+
+    def _refresh(self) -> None:
+        project = self._session.project
+        if self.isVisible():
+            self._session.run("Making tables", lambda job: result_tables(project, job), self._show, quiet=True)
+
+    def _show(self, tables: Sequence[Table]) -> None:
+        titles, chosen, self._tables = [table.title for table in tables], self.view.table.title, tables
+        with QSignalBlocker(self.titles):
+            while self.titles.count():
+                self.titles.removeTab(0)
+            for title in titles:
+                self.titles.addTab(literal(title))
+            self.titles.setCurrentIndex(titles.index(chosen) if chosen in titles else 0)
+        self._turn()
+
+    def _turn(self) -> None:
+        self.view.set_table(self._tables[self.titles.currentIndex()] if self._tables else None)
+        self.select(self._current)
+
+    def _clicked(self, place: int, opened: bool) -> None:
+        if self.view.table.columns[0] == "query":
+            (self.sample_opened if opened else self.sample_selected).emit(self.view.table.rows[place][0])
+
+    def _save(self) -> None:
+        table = self.view.table
+        file_to_write(
+            self,
+            "Excel workbook",
+            table.title.replace("/", " "),
+            ".xlsx",
+            lambda path: self._session.run(f"Saving {path.name}", lambda job: write_table(table, path, job)),
+        )

@@ -1,0 +1,139 @@
+"""The queue on the left; on the right the evidence, the tables, or the next step to take."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QHideEvent, QShowEvent
+from PySide6.QtWidgets import QButtonGroup, QPushButton, QStackedWidget, QToolButton, QWidget
+
+from barcodegui.gui.assigning import assign, can_assign
+from barcodegui.gui.banner import NEWS, WARNING, Banner
+from barcodegui.gui.identify.deciding import Decider
+from barcodegui.gui.identify.evidence import EvidencePanel
+from barcodegui.gui.identify.next_step import NextStep
+from barcodegui.gui.identify.queue import Queue
+from barcodegui.gui.identify.results import ResultsPanel
+from barcodegui.gui.session import Session
+from barcodegui.gui.widgets import button, column, panel, row, splitter
+
+Command = Callable[[], object]
+
+
+class IdentifyScreen(QWidget):
+    def __init__(self, session: Session, open_library: Command, add_samples: Command) -> None:
+        super().__init__()
+        self._session = session
+        self.queue = Queue()
+        self.decider = Decider(session, self.queue)
+        self.evidence, self.results = EvidencePanel(session), ResultsPanel(session)
+        self.next_step = NextStep(session, open_library, add_samples)
+        self.outdated, self.changes = Banner("Outdated results"), Banner("Changed calls")
+        self._pages = QStackedWidget()
+        for page in (self.next_step, self.evidence, self.results):
+            self._pages.addWidget(page)
+        self._make_switch()
+        decider = self.decider
+        self.buttons = {one: _button_for(one) for one in (decider.accept, decider.rename, decider.reject, decider.note)}
+        self.queue.view.addActions([command for command in decider.for_selection if command])
+        left = panel(column(self.queue, row(*self.buttons.values(), spacing=4), spacing=4))
+        body = splitter("identify", Qt.Orientation.Horizontal, {left: 330, self._pages: 940})
+        body.setStretchFactor(0, 0)
+        self.setLayout(column(self.outdated, self.changes, body, margin=6, spacing=4))
+
+        self.queue.moved.connect(self._show_current)
+        self.evidence.sample_selected.connect(self.queue.reveal)
+        self.evidence.candidate_chosen.connect(decider.ask_name)
+        self.results.sample_selected.connect(self.queue.reveal)
+        self.results.sample_opened.connect(lambda: self.show_evidence.click())
+        session.changed.connect(self._follow)
+        session.replaced.connect(self._start_afresh)
+        self._follow()
+
+    def _make_switch(self) -> None:
+        """The window shows it beside its tabs."""
+        self.show_evidence = QToolButton(text="Evidence", checkable=True, checked=True, autoRaise=True)
+        self.show_tables = QToolButton(text="Tables", checkable=True, autoRaise=True)
+        self.show_evidence.setToolTip("The evidence for the selected sample")
+        self.show_tables.setToolTip("All calls, the species list, and the method's notes and tables")
+        group = QButtonGroup(self)
+        for choice in (self.show_evidence, self.show_tables):
+            group.addButton(choice)
+        self.show_tables.toggled.connect(self._show_current)
+        self.switch = panel(row(self.show_evidence, self.show_tables, spacing=2))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.decider.set_live(True)
+        self.queue.view.setFocus()
+        self._show_current()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.decider.set_live(False)
+
+    def _start_afresh(self) -> None:
+        self.queue.clear_filters()
+        self.queue.select(self.queue.listed[:1])
+        self.changes.hide()
+
+    def _follow(self) -> None:
+        old, project = self.queue.review.project, self._session.project
+        self.queue.show_review(self.queue.review.following(project))
+        if project.assignment is not old.assignment:
+            self._tell_changes()
+            self.queue.view.setFocus()
+        elif project.decisions is not old.decisions:  # so that an undone decision is seen to be undone
+            touched = [s for s in {*old.decisions, *project.decisions} if old.decision(s) != project.decision(s)]
+            if len(touched) == 1:
+                self.queue.select(touched)
+        if any(getattr(old, p) is not getattr(project, p) for p in ("library", "samples", "setup", "assignment")):
+            self._session.run("Checking the results", lambda job: project.outdated(), self._tell_outdated, quiet=True)
+        self.switch.setEnabled(project.assignment is not None)
+        self._show_current()
+
+    def _show_current(self) -> None:
+        review, sample = self.queue.review, self.queue.current
+        self.results.select(sample)
+        if review.calls and self.show_tables.isChecked():
+            self._pages.setCurrentWidget(self.results)
+        elif sample in review.calls:
+            self._pages.setCurrentWidget(self.evidence)
+            if self.isVisible():
+                self.evidence.show_call(review, review.calls[sample])
+        else:
+            self.next_step.refresh(nothing_listed=bool(review.calls) and not sample)
+            self._pages.setCurrentWidget(self.next_step)
+
+    def _tell_outdated(self, changed: tuple[str, ...]) -> None:
+        if changed:
+            text = f"These calls are out of date: the {' and the '.join(changed)} changed after they were made."
+            self.outdated.say(text, WARNING, {"Assign Again": self._assign_again})
+            self.changes.hide()
+        else:
+            self.outdated.hide()
+
+    def _assign_again(self) -> None:
+        self.outdated.show()  # until the new calls are there
+        if can_assign(self._session):
+            assign(self._session)
+
+    def _tell_changes(self) -> None:
+        review = self.queue.review
+        count, disputed = len(review.changed), sum(map(review.disputed, review.changed))
+        if not count:
+            self.changes.hide()
+            return
+        text = f"{count:,} call{'s' * (count != 1)} changed since the previous run."
+        if review.project.decisions:
+            text += f" Your decisions stand; {disputed:,} of them now differ from a confident call." * bool(disputed)
+        listing = partial(self.queue.filter.setCurrentText, "Changed calls")
+        self.changes.say(text, NEWS, {"List Them": listing, "Dismiss": None})
+
+
+def _button_for(command: QAction) -> QPushButton:
+    made = button(command.iconText() + "…" * command.text().endswith("…"), command.trigger)
+    made.setToolTip(f"{command.iconText()} ({command.shortcut().toString()})")
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # a click leaves the arrow keys with the list
+    made.setMinimumWidth(made.fontMetrics().horizontalAdvance(made.text()) + 14)
+    made.setEnabled(command.isEnabled())
+    command.enabledChanged.connect(made.setEnabled)
+    return made

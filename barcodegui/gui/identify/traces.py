@@ -1,0 +1,55 @@
+"""A sample's chromatograms, with corrections that can be undone."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QComboBox, QWidget
+
+from barcodegui.align.traces import edit_base, edit_trim
+from barcodegui.core.errors import BarcodeError
+from barcodegui.core.records import Record
+from barcodegui.gui.assigning import assign, can_assign
+from barcodegui.gui.session import Session
+from barcodegui.gui.views.chromatogram import ChromatogramView
+from barcodegui.gui.widgets import button, column, label, row
+
+
+class TracePanel(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._places: list[int] = []  # of the sample's records that have traces
+        self.view = ChromatogramView()
+        self.view.base_edited.connect(lambda *edit: self._edit("Correct a base", lambda r: edit_base(r, *edit)))
+        self.view.trim_edited.connect(lambda *edit: self._edit("Change the trim", lambda r: edit_trim(r, *edit)))
+        self._locus = QComboBox(accessibleName="Reads of which locus")
+        self._locus.activated.connect(self._draw)
+        self.reassign = button("Reassign", lambda: assign(session), "Assign again with the corrected sequence")
+        session.workers.progressed.connect(lambda: self.reassign.setEnabled(can_assign(session)))
+        hint = label("Click a base and type its letter, or drag the ends of the trim.", muted=True)
+        self.setLayout(column(self.view, row(self._locus, hint, None, self.reassign), spacing=2))
+
+    def show_sample(self, sample: str) -> bool:
+        """Say whether it has any."""
+        records = self._session.records
+        places = [place for place, record in enumerate(records) if record.traces and record.id == sample]
+        if places != self._places:
+            self._places = places
+            self._locus.clear()
+            self._locus.addItems([records[place].locus or records[place].traces[0].name for place in places])
+        self._locus.setVisible(len(places) > 1)
+        self._draw()
+        return bool(places)
+
+    def _draw(self) -> None:
+        if self._places:
+            self.view.show_traces(self._session.records[self._places[self._locus.currentIndex()]].traces)
+
+    def _edit(self, title: str, change: Callable[[Record], Record]) -> None:
+        records, place = list(self._session.records), self._places[self._locus.currentIndex()]
+        try:
+            records[place] = change(records[place])
+        except BarcodeError as error:
+            self._session.failed.emit(str(error))
+        else:
+            self._session.set_records(title, records)
+        self._draw()

@@ -1,0 +1,150 @@
+"""The menus, and the commands that are not those of one screen."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QMessageBox
+
+from barcodegui.core.version import VERSION
+from barcodegui.gui import preferences
+from barcodegui.gui.actions import action, fill, literal
+from barcodegui.gui.assigning import assign, can_assign
+from barcodegui.gui.session import Session
+from barcodegui.gui.widgets import reset_splitters
+from barcodegui.gui.window.appearance import APPEARANCES, choose_appearance, chosen_appearance
+from barcodegui.gui.window.choosing import file_to_write
+from barcodegui.gui.window.document import Document
+from barcodegui.gui.window.help import Manual
+from barcodegui.gui.window.importing import Importer
+from barcodegui.report.export import KINDS, LIBRARY_KINDS, Kind, export
+
+Key = QKeySequence.StandardKey
+SCREENS = {"identify": "Identify", "library": "Library", "compare": "Compare methods", "simulate": "Simulate"}
+ABOUT = (
+    f"<h3>BarcodeGUI {VERSION}</h3><p>Identify specimens from DNA barcodes, and see how far each name can be "
+    "trusted.</p><p>Free software under the GNU General Public License, version 3 or later, with no warranty.</p>"
+)
+
+
+class Commands(QObject):
+    def __init__(self, window: QMainWindow, session: Session, document: Document, importer: Importer) -> None:
+        super().__init__(window)
+        self._window, self._session, self._document = window, session, document
+        self.manual: Manual | None = None
+        self.open_library = action(self, "Open &Library…", importer.choose_library, "Ctrl+L")
+        self.add_samples = action(self, "Add Sa&mples…", importer.choose_samples, "Ctrl+I")
+        self.save = action(self, "&Save Project", document.save, Key.Save)
+        self.save_as = action(self, "Save Project &As…", document.save_as, "Ctrl+Shift+S")
+        self.assign = action(self, "&Assign", partial(assign, session), "Ctrl+R", "F5")
+        self.settings = action(self, "&Settings…", self._edit_settings, "Ctrl+,")
+        self.settings.setMenuRole(QAction.MenuRole.NoRole)  # they are the project's, not the program's
+        self.exports = {kind: action(self, f"{kind.title}…", partial(self._export, kind)) for kind in KINDS}
+        self.library_exports = {k: action(self, f"{k.title}…", partial(self._export, k)) for k in LIBRARY_KINDS}
+        self.exports[KINDS[0]].setShortcut("Ctrl+E")
+        self.export = fill(QMenu("&Export", window), [*self.exports.values(), None, *self.library_exports.values()])
+        self._recent = QMenu("Open &Recent", window)
+        self._recent.aboutToShow.connect(self._list_recent)
+        bar = window.menuBar()
+        fill(bar.addMenu("&File"), self._file_items(importer))
+        self.edit = fill(bar.addMenu("&Edit"), self._edit_items(importer))
+        fill(bar.addMenu("&View"), self._view_items())
+        self.run = fill(bar.addMenu("&Assign"), [self.assign, self.settings])
+        self.review = bar.addMenu("&Review")  # the Identify screen fills it
+        self.review.setEnabled(False)
+        about = action(self, "&About BarcodeGUI", lambda: QMessageBox.about(window, "About BarcodeGUI", ABOUT))
+        fill(bar.addMenu("&Help"), [action(self, "&Manual", self.show_manual, Key.HelpContents, "F1"), about])
+        document.changed.connect(self._enable)
+        session.workers.progressed.connect(self._enable)
+        self._enable()
+
+    def show_manual(self) -> None:
+        self.manual = self.manual or Manual(self._window)
+        self.manual.show()
+        self.manual.raise_()
+
+    def _file_items(self, importer: Importer) -> list[QAction | QMenu | None]:
+        document = self._document
+        return [
+            action(self, "&New Project", document.new, Key.New),
+            action(self, "&Open Project…", document.choose_and_open, Key.Open),
+            self._recent,
+            action(self, "Open the E&xample", document.open_example),
+            None,
+            self.open_library,
+            self.add_samples,
+            action(self, "Add a &Folder of Samples…", importer.choose_sample_folder),
+            None,
+            self.save,
+            self.save_as,
+            self.export,
+            None,
+            action(self, "&Quit", self._window.close, "Ctrl+Q", Key.Close),
+        ]
+
+    def _edit_items(self, importer: Importer) -> list[QAction | None]:
+        stack = self._session.undo_stack
+        undo, redo = stack.createUndoAction(self, "&Undo"), stack.createRedoAction(self, "&Redo")
+        undo.setShortcuts(Key.Undo)
+        redo.setShortcuts(list(dict.fromkeys([*QKeySequence.keyBindings(Key.Redo), QKeySequence("Ctrl+Shift+Z")])))
+        copy = action(self, "&Copy", partial(_ask_focused, "copy"), Key.Copy)
+        select = action(self, "Select &All", partial(_ask_focused, "selectAll"), Key.SelectAll)
+        for shown_only in (copy, select):  # each widget takes these keys itself
+            shown_only.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        return [undo, redo, None, copy, action(self, "&Paste Sequences", importer.paste, Key.Paste), select]
+
+    def _view_items(self) -> list[QAction | QMenu | None]:
+        screens = [
+            action(self, title, partial(self._session.screen_requested.emit, name), f"Ctrl+{number}")
+            for number, (name, title) in enumerate(SCREENS.items(), 1)
+        ]
+        group = QActionGroup(self)
+        for name in APPEARANCES:
+            choice = group.addAction(action(self, name.title(), partial(choose_appearance, name)))
+            choice.setCheckable(True)
+            choice.setChecked(name == chosen_appearance())
+        appearance = fill(QMenu("&Appearance", self._window), group.actions())
+        return [*screens, None, appearance, action(self, "&Reset Layout", partial(reset_splitters, self._window))]
+
+    def _enable(self) -> None:
+        project = self._session.project
+        self.assign.setEnabled(can_assign(self._session))
+        for command in (self.save, self.save_as):
+            command.setEnabled(not project.empty)
+        for command in self.exports.values():
+            command.setEnabled(project.assignment is not None)
+        for command in self.library_exports.values():
+            command.setEnabled(project.library is not None)
+
+    def _list_recent(self) -> None:
+        self._recent.clear()
+        for path in preferences.recent_projects():
+            self._recent.addAction(action(self._recent, literal(str(path)), partial(self._document.open, path)))
+        if self._recent.isEmpty():
+            self._recent.addAction("None yet").setEnabled(False)
+
+    def _edit_settings(self) -> None:
+        from barcodegui.gui.window.settings_dialog import SettingsDialog
+
+        dialog = SettingsDialog(self._session, self._window)
+        dialog.finished.connect(dialog.deleteLater)
+        dialog.open()
+
+    def _export(self, kind: Kind) -> None:
+        session, project = self._session, self._session.project
+
+        def write(path: Path) -> None:
+            def done(sentence: str) -> None:
+                session.written.emit(sentence, path)
+
+            session.run(f"Exporting {path.name}", lambda job: export(project, path, job, kind), done)
+
+        subject = "library" if kind in LIBRARY_KINDS else "identifications"
+        stem = f"{self._document.name} {subject}" if self._document.origin else subject.title()
+        file_to_write(self._window, kind.title, stem, kind.extension, write)
+
+
+def _ask_focused(method: str) -> None:
+    if function := getattr(QApplication.focusWidget(), method, None):
+        function()

@@ -1,0 +1,103 @@
+"""Bringing in a library and samples: chosen, dropped, pasted or named on the command line."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QWidget
+
+from barcodegui.core.job import Job
+from barcodegui.core.taxon import Rank
+from barcodegui.gui.session import PREPARING, Session
+from barcodegui.gui.window.choosing import files_to_open, folder_to_open
+from barcodegui.gui.window.dropping import dropped_paths
+
+if TYPE_CHECKING:
+    from barcodegui.core.specimens import Reference
+    from barcodegui.io.read import Reading
+
+
+class Importer:
+    def __init__(self, session: Session, window: QWidget) -> None:
+        self._session, self._window = session, window
+
+    def choose_library(self) -> None:
+        self.preview(files_to_open(self._window, "Open a Library"), library=True)
+
+    def choose_samples(self) -> None:
+        self.preview(files_to_open(self._window, "Add Samples"), library=False)
+
+    def choose_sample_folder(self) -> None:
+        self.preview(folder_to_open(self._window, "Add a Folder of Samples"), library=False)
+
+    def paste(self) -> None:
+        data = QGuiApplication.clipboard().mimeData()
+        paths = dropped_paths(data) if data else []
+        if paths or (data and data.text().strip()):
+            self.preview(paths, library=False, text=data.text())
+        else:
+            self._session.failed.emit("There are no sequences on the clipboard.")
+
+    def preview(self, paths: Sequence[Path], *, library: bool, text: str = "") -> None:
+        """Show how the files, or else the text, were understood, and take them in if the user agrees."""
+        if not paths and not text:
+            return
+        from barcodegui.gui.import_dialog import ImportDialog
+
+        dialog = ImportDialog(self._session, paths, library=library, parent=self._window, text="" if paths else text)
+
+        def finished(accepted: int) -> None:
+            dialog.deleteLater()
+            if accepted and dialog.reading and library:
+                self._use_library(dialog.reading, dialog.diploid)
+            elif accepted and dialog.reading:
+                self._use_samples(dialog.reading)
+
+        dialog.finished.connect(finished)
+        dialog.open()
+
+    def take(self, library: Path, samples: Sequence[Path]) -> None:
+        """Without a preview."""
+
+        def then() -> None:
+            if samples:
+                self._read(samples, self._use_samples)
+
+        self._read([library], lambda reading: self._use_library(reading, (), then))
+
+    def _read(self, paths: Sequence[Path], then: Callable[[Reading], None]) -> None:
+        def work(job: Job) -> Reading:
+            from barcodegui.io.read import read
+
+            return read(paths, job)
+
+        self._session.run("Reading", work, then)
+
+    def _use_library(self, reading: Reading, diploid: Sequence[str], then: Callable[[], None] | None = None) -> None:
+        current = self._session.project.library
+        rank = current.source.rank if current else Rank.SPECIES
+
+        def work(job: Job) -> Reference:
+            from barcodegui.analysis.load import library_from
+
+            return library_from([reading], job, rank=rank, diploid=diploid)
+
+        def done(reference: Reference) -> None:
+            self._session.open_library(reference, reading.name)
+            if then:
+                then()
+
+        self._session.run(PREPARING, work, done)
+
+    def _use_samples(self, reading: Reading) -> None:
+        from barcodegui.project.editing import add_records
+
+        records, notices = add_records(self._session.records, reading.all_records())
+        self._session.screen_requested.emit("identify")
+        if len(records) > len(self._session.records):
+            self._session.set_records("Add samples", records)
+        if notices:
+            self._session.noticed.emit(" ".join(f"{notice}." for notice in notices))

@@ -1,0 +1,47 @@
+"""The status bar: news on the left, running work and its Cancel on the right."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QProgressBar, QStatusBar, QToolButton
+
+from barcodegui.gui.session import Session
+from barcodegui.gui.widgets import label, panel, row
+from barcodegui.gui.worker import Task
+
+NEWS_MS = 10_000
+STEPS = 1000
+
+
+class StatusBar(QStatusBar):
+    def __init__(self, session: Session) -> None:
+        super().__init__(sizeGripEnabled=False)
+        self._session = session
+        self._text = label()
+        self._bar = QProgressBar(textVisible=False, accessibleName="Progress")
+        self._bar.setFixedSize(180, 12)
+        self.cancel_button = QToolButton(text="Cancel", toolTip="Stop this work (Esc)")
+        self.cancel_button.clicked.connect(self.cancel)
+        self._work = panel(row(self._text, self._bar, self.cancel_button, spacing=8))
+        self.addPermanentWidget(self._work)
+        self.setMinimumHeight(self._work.sizeHint().height() + 5)  # so that the window does not jump as work starts
+        self._work.hide()
+        session.told.connect(lambda text: self.showMessage(text, NEWS_MS))
+        session.workers.progressed.connect(self._show_progress)
+
+    def cancel(self) -> None:
+        for task in self._tasks()[-1:]:
+            self._session.workers.cancel(task.title)
+            self.showMessage(f"{task.title}: cancelled.", NEWS_MS)
+
+    def _tasks(self) -> list[Task]:
+        return [task for task in self._session.workers.active if not task.quiet]
+
+    def _show_progress(self) -> None:
+        tasks = self._tasks()
+        self._work.setVisible(bool(tasks))
+        if tasks:
+            task = tasks[-1]
+            text = f"{task.title}: {task.text}" if task.text not in ("", task.title) else task.title
+            more = f" (and {len(tasks) - 1} more)" if len(tasks) > 1 else ""
+            self._text.setText(self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, 520) + more)
+            self._bar.setMaximum(STEPS if task.fraction else 0)
+            self._bar.setValue(round(task.fraction * STEPS))

@@ -1,0 +1,89 @@
+"""Adding samples, and moving identified ones into the library."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from barcodegui.core.alignment import Alignment, haplotypes
+from barcodegui.core.arrays import Codes
+from barcodegui.core.errors import InputError
+from barcodegui.core.records import Notice, Record
+from barcodegui.core.specimens import Locus, Reference, Samples
+from barcodegui.core.taxon import Taxon
+from barcodegui.io.names import parse_name
+from barcodegui.project.library import Library
+from barcodegui.project.model import Project
+
+
+def add_records(present: Sequence[Record], new: Sequence[Record]) -> tuple[list[Record], list[Notice]]:
+    """All the records, less new ones that are there already."""
+    held = {(record.id, record.sequence) for record in present}
+    repeats = tuple(record.id for record in new if (record.id, record.sequence) in held)
+    notices = [Notice("Samples that were already open were not added again", repeats)] if repeats else []
+    return [*present, *(record for record in new if (record.id, record.sequence) not in held)], notices
+
+
+def fit_for_library(project: Project, ids: Sequence[str]) -> tuple[dict[str, Taxon], list[Notice]]:
+    """Which of these samples may become references, under what name, and why the others may not."""
+    fit: dict[str, Taxon] = {}
+    unfit: dict[str, list[str]] = {}
+    if project.library is None or project.samples is None:
+        return fit, []
+    samples, source = project.samples, project.library.source
+    placed = {sample for locus in samples.loci for sample in locus.alignment.ids}
+    present = set(source.ids)
+    for sample in ids:
+        name = project.decision(sample).name
+        taxon = parse_name(name)
+        faults = {
+            "Not accepted or renamed": not name,
+            "Not named to one species": not taxon.species or taxon.compared_with or "/" in name,
+            "The library already has this id": sample in present,
+            "The sequence is unusable or suspect": sample not in placed
+            or any(flag.severe for flag in samples.flags.get(sample, ())),
+        }
+        if fault := next((text for text, holds in faults.items() if holds), None):
+            unfit.setdefault(fault, []).append(sample)
+        else:
+            fit[sample] = taxon
+    return fit, [Notice(text, tuple(found)) for text, found in unfit.items()]
+
+
+def enlarged_library(project: Project, named: Mapping[str, Taxon], determiner: str, date: str) -> Library:
+    """The library with these samples on its own columns, so that nothing is aligned again."""
+    if project.library is None or project.samples is None or not named:
+        raise InputError("There are no samples to add to the library.")
+    source, samples = project.library.source, project.samples
+    new = samples.take(np.array([samples.positions[sample] for sample in named]))
+    lineages = {taxon.genus: taxon.lineage for taxon in source.taxa if taxon.lineage}
+    joined = replace(
+        source,
+        ids=source.ids + new.ids,
+        taxa=source.taxa + tuple(replace(taxon, lineage=lineages.get(taxon.genus, ())) for taxon in named.values()),
+        meta=source.meta + tuple({**meta, "determiner": determiner, "date determined": date} for meta in new.meta),
+        loci=tuple(_stacked(locus, new, len(source)) for locus in source.loci),
+    )
+    return replace(project.library, source=_by_sequence(joined))
+
+
+def _stacked(locus: Locus, new: Samples, first_owner: int) -> Locus:
+    added = new.locus(locus.name)
+    if added is None:
+        return locus
+    width = max(locus.alignment.sites, added.alignment.sites)  # rows compared in pairs have no common width
+
+    def padded(codes: Codes) -> Codes:
+        return np.pad(codes, ((0, 0), (0, width - codes.shape[1])))
+
+    codes = np.vstack([padded(locus.alignment.codes), padded(added.alignment.codes)])
+    alignment = Alignment(locus.alignment.ids + added.alignment.ids, codes)
+    return replace(locus, alignment=alignment, owners=np.concatenate([locus.owners, added.owners + first_owner]))
+
+
+def _by_sequence(reference: Reference) -> Reference:
+    """In an order that depends on sequences and ids alone, as that of a library read from files does."""
+    kinds = np.full(len(reference), -1)
+    np.maximum.at(kinds, reference.loci[0].owners, haplotypes(reference.loci[0].alignment.codes)[1])
+    ordered = reference.take(np.lexsort((np.array(reference.ids), kinds)))
+    return replace(ordered, loci=tuple(locus.take(np.argsort(locus.owners, kind="stable")) for locus in ordered.loci))

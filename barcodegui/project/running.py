@@ -1,0 +1,25 @@
+"""From files to calls, in the steps that the window takes."""
+
+from barcodegui.analysis.assign import assign
+from barcodegui.analysis.example import LIBRARY, SAMPLES
+from barcodegui.analysis.load import library_from, samples_from
+from barcodegui.core.calls import Assignment
+from barcodegui.core.errors import InputError
+from barcodegui.core.job import Job
+from barcodegui.io.read import read
+from barcodegui.project.model import Project
+
+
+def run_method(project: Project, job: Job, name: str | None = None) -> Assignment:
+    """Assign the samples by the project's method, or by another."""
+    if project.reference is None or project.samples is None:
+        raise InputError("Open a library and some samples first.")
+    return assign(project.reference, project.samples, project.method(name), job, project.policy())
+
+
+def example_project(job: Job) -> Project:
+    reference = library_from([read([LIBRARY], job.part(0, 0.1))], job.part(0.1, 0.3))
+    reading = read([SAMPLES], job.part(0.3, 0.4))
+    samples = samples_from([reading], reference, job.part(0.4, 0.6))
+    project = Project().with_library(reference, "Example (simulated)").with_samples(reading.all_records(), samples)
+    return project.with_run(run_method(project, job.part(0.6, 1)))
