@@ -236,7 +236,7 @@ class ImportDialog(QDialog):
         ticked = self.diploid
         self.loci.clear()
         for locus, count in list(counts.items())[:_MOST_ITEMS]:
-            item = QListWidgetItem(f"{locus or 'Locus not stated'} ({count:,})", self.loci)
+            item = QListWidgetItem(f"{locus} ({count:,})", self.loci)
             item.setData(Qt.ItemDataRole.UserRole, locus)
             item.setCheckState(Qt.CheckState.Checked if locus in ticked else Qt.CheckState.Unchecked)
         self.loci.setFixedHeight(min(4, len(counts)) * self.loci.sizeHintForRow(0) + 2 * self.loci.frameWidth() + 2)

@@ -16,17 +16,23 @@ class Preview:
     records: Table
     species: Table
     left_out: Table
-    loci: dict[str, int]  # records at each, most first
+    loci: dict[str, int]  # records at each, most first, under the names that the library will use
     traces: list[tuple[str, str, str, str]]  # file, specimen, direction, bases kept
 
     @classmethod
     def of(cls, reading: Reading) -> "Preview":
         loci = dict(Counter(record.locus for record in reading.records).most_common())
+        if list(loci) == [""]:
+            from barcodegui.align.library import UNNAMED_LOCUS
+
+            choices = {UNNAMED_LOCUS: loci[""]}
+        else:
+            choices = {locus: count for locus, count in loci.items() if locus}
         species = _species(reading)
         causes = [(item.record.id, str(item.record.taxon), f"It {item.cause}.") for item in reading.set_aside]
         left_out = Table("Left out", ("id", "species", "why"), causes)
         summary = _summary(reading, len(species.rows), [locus for locus in loci if locus])
-        return cls(reading, summary, _records(reading), species, left_out, loci, _traces(reading))
+        return cls(reading, summary, _records(reading), species, left_out, choices, _traces(reading))
 
 
 def _records(reading: Reading) -> Table:

@@ -42,7 +42,7 @@ def find_interim(text: str) -> re.Match[str] | None:
 
 def underscored(text: str) -> str:
     """The text with underscores for the hyphens or stops that join a binomial, as in `Aus-bus-EX1`."""
-    pair = _PUNCTUATED_PAIR.search(text)
+    pair = _PUNCTUATED_PAIR.search(text) if "-" in text or "." in text else None
     return text.replace(pair[2], "_") if pair and looks_latin(pair[1]) and looks_latin(pair[3]) else text
 
 
@@ -61,13 +61,19 @@ def _is_name(genus: str, second: str, tail: str) -> bool:
 
 def leading_name(text: str, may_be_title_case: bool = True) -> tuple[Taxon, str]:
     """The name with which a description starts, and the rest of it."""
-    name = _DELIMITER.split(text, maxsplit=1)[0]
-    words = name.replace("_", " ").split(" ")
+    before, voucher, after = text.partition(" voucher ")
+    taxon, length = _leading_name(before, may_be_title_case and not voucher)
+    return taxon, before[length:] + voucher + after
+
+
+@lru_cache(maxsize=1 << 16)
+def _leading_name(text: str, may_be_title_case: bool) -> tuple[Taxon, int]:
+    words = _DELIMITER.split(text, maxsplit=1)[0].replace("_", " ").split(" ")
     count = next((place for place, word in enumerate(words) if _ends_name(word, place)), len(words))
     name = " ".join(words[:count])
     is_title_case = may_be_title_case and count == 2 and name.istitle() and len(name) == len(text)
     taxon = parse_name(name, not is_title_case)
-    return taxon if taxon.genus or taxon.species or taxon.lineage else NO_TAXON, text[len(name) :]
+    return taxon if taxon.genus or taxon.species or taxon.lineage else NO_TAXON, len(name)
 
 
 @lru_cache(maxsize=1 << 16)
@@ -80,7 +86,12 @@ def name_among_codes(text: str, ends_in_voucher: bool) -> Taxon:
     words = _DELIMITER.split(text, maxsplit=1)[0].replace("_", " ").split()
     if ends_in_voucher and _is_voucher(words):
         words.pop()
-    kept = words[:1]
+    return _name_in(tuple(words), ends_in_voucher)
+
+
+@lru_cache(maxsize=1 << 16)
+def _name_in(words: tuple[str, ...], ends_in_voucher: bool) -> Taxon:
+    kept = list(words[:1])
     for place, word in enumerate(words[1:], 1):
         if bare(kept[-1]) in UNNAMED and bare(word) not in UNNAMED and bare(word) not in QUALIFIERS:
             if SHORT_CODE.fullmatch(word) or SPLIT_CODE.fullmatch(word) or not ends_in_voucher:

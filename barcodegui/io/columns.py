@@ -14,6 +14,7 @@ from barcodegui.io.vocabulary import higher_rank, is_blank, looks_latin
 
 ACCESSION = re.compile(r"(?:[A-Z]{1,2}_?\d{5,9}|[A-Z]{4,6}\d{8,10})(?:\.\d+)?(?:-SUPPRESSED|-WITHDRAWN)?")
 _MOST_FIELDS = 16
+_PLACE = re.compile(r"[A-Z][a-z]+(?: [A-Za-z]+)*")
 _PROCESS_ID = re.compile(r"[A-Z][A-Z0-9]*\d-\d\d")
 
 # Headings without case, spaces or punctuation, best first.
@@ -98,7 +99,7 @@ def guess_fields(rows: Sequence[Sequence[str]]) -> tuple[Role, ...]:
         roles[scores.index(max(scores))] = Role.SPECIES
     _choose_id(roles, columns)
     if roles[:3] == [Role.ID, Role.SPECIES, Role.IGNORE] and len(roles) <= 4:
-        is_bold = _share(_PROCESS_ID.fullmatch, columns[0]) > 0.5 and _share(str.istitle, columns[2]) < 0.5
+        is_bold = _share(_PROCESS_ID.fullmatch, columns[0]) > 0.5 and _share(_PLACE.fullmatch, columns[2]) < 0.5
         roles[2] = Role.LOCUS if is_bold else Role.IGNORE
     for place, values in enumerate(columns):
         if roles[place] is Role.IGNORE and _share(ACCESSION.fullmatch, values) > 0.5:

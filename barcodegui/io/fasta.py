@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import PurePosixPath
 
 from barcodegui.io.limits import MAX_RECORDS, check_limit
-from barcodegui.io.sequences import clean, is_sequence_line, looks_like_dna
+from barcodegui.io.sequences import FOREIGN, clean, is_sequence_line, looks_like_dna
 from barcodegui.io.text import Text
 from barcodegui.io.titled import Titled
 
@@ -30,10 +30,11 @@ def parse_fasta(text: Text) -> Titled:
             _add_preamble(found, batch.pop(0), text.name)
         for entry in batch:
             title, _, body = entry.partition("\n")
-            if ">" in body or ";" in body or "#" in body:
+            if FOREIGN in (sequence := clean(body)):
                 _add_untidy(found, entry)
             else:
-                found.add(title, body)
+                found.titles.append(title.strip())
+                found.sequences.append(sequence)
         check_limit(len(found.titles), MAX_RECORDS, text.name, "records")
     return found
 

@@ -28,14 +28,19 @@ def _is_fasta(head: str) -> bool:
     """Perhaps after a few lines of comment, but not where the headers are the first column of a table."""
     lines = head.split("\n", 40)[:40]
     first = next((place for place, line in enumerate(lines) if line.lstrip().startswith(">")), None)
-    return first is not None and not looks_like_dna(re.split("[\t,;]", lines[first].rstrip("\t,;"))[-1], 100)
+    return first is not None and not looks_like_dna(re.split("[\t,;]", lines[first].rstrip("\t,;"))[-1], 50)
 
 
 def _is_bare(head: str) -> bool:
     lines = [line for line in head.split("\n", 40)[:40] if line.strip()]
     plain = [line for line in lines if not re.search(r"[,;|]|\S\t+\S", line) and looks_like_dna(line, 8)]
-    has_ids = any(re.match(r"\s*\S*[A-Za-z_]\S*\d\S*\s", line) for line in plain)
-    return 2 * len(plain) >= len(lines) and not has_ids
+    return 2 * len(plain) >= len(lines) and not any(map(_starts_with_id, plain))
+
+
+def _starts_with_id(line: str) -> bool:
+    """A short line may start with the number of its first base, as at GenBank."""
+    first, *rest = line.split()
+    return bool(rest) and len(first) < max(map(len, rest)) and not (first.isdigit() and len(line) < 100)
 
 
 _TITLED: tuple[tuple[str, Callable[[str], object], Callable[[Text], Titled]], ...] = (

@@ -27,6 +27,7 @@ _MAX_REMEMBERED = 200_000
 _DATABASE_ID = re.compile(r"(?<!\S)(?:gi\|\d+\|)?(?:gb|emb|dbj|ref|tpg|lcl|ENA\|\w+)\|([^|\s]+)\S*")
 _LINEAGE = re.compile(rf"(?:^|[|\s;]|###)(?={LINEAGE.pattern})")
 _ORGANISM = re.compile(r"\b(?:organism|species(?:_name)?|scientific_name)=\"?([^\];=\"]+)(?=[\];\"]|$| \w+=)", re.I)
+_CODE = re.compile(r"[A-Za-z]*[-_.:]?\d[-_.:\d]*(?:[A-Z][-_.:\d]*)?")  # too few words for a name
 _GENE = re.compile(r"\[gene=([^\]]+)\]")
 _FLAG = re.compile(r"(UNVERIFIED\w*|PREDICTED|TPA\w*|MAG): *")
 _VOUCHER = re.compile(r" ?(?:voucher|isolate|strain) ((?:[A-Z]+ (?=\d+ ))?[^\s,;]+)")
@@ -72,6 +73,8 @@ class _Guessed:
         head, _, rest = title.partition(self._cut)
         if known := self._known.get(rest):
             return Record(head.rstrip(), sequence, known.taxon, known.locus, known.meta)
+        if not rest and _CODE.fullmatch(title) and not self._found:
+            return Record(title, sequence, NO_TAXON, "", NO_META)
         record = self._read(title[:_MAX_TITLE], sequence)
         is_shared = record.id == head and record.taxon.genus in rest and record.taxon.species
         if is_shared and rest and "accession" not in record.meta and len(self._known) < _MAX_REMEMBERED:
@@ -137,7 +140,7 @@ class _Guessed:
         """Codes after a genus are species if most titles have binomials, or if several codes recur."""
         pairs = [pair[0] for title in self._sample if (pair := find_interim(title))]
         recur = 1 < len(set(pairs)) < len(pairs) and 2 * len(pairs) > len(self._sample)
-        return recur or 2 * sum(find_name(title) >= 0 for title in self._sample) > len(self._sample)
+        return recur or 2 * sum(find_name(title) >= 0 for title in self._sample) >= len(self._sample)
 
     @cached_property
     def _heads_differ(self) -> bool:

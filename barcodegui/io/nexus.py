@@ -105,7 +105,7 @@ def _rows(body: str, interleaved: bool, count: int | None, sites: int) -> list[t
     for line in filter(None, map(str.strip, body.split("\n"))):
         token = _NAME.findall(line[:1000])[0]
         name = _unquoted(token)
-        if missing <= 0 or name in by_name or not is_sequence_line(_letters(line)):
+        if name in by_name or missing <= 0 or len(letters := _letters(line)) > missing or not is_sequence_line(letters):
             line = line[len(token) :]
             if count and len(rows) >= count and rows[lines % count][0] == name:
                 pieces = rows[lines % count][1]  # by place, so that repeated names stay apart

@@ -1,5 +1,6 @@
 """Reading whatever the user has: files of any format, folders, archives and pasted text."""
 
+import gc
 import io
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
@@ -35,8 +36,14 @@ def read(
 ) -> Reading:
     """Pool the records of some files. Among several, one that cannot be read is left out with a notice."""
     job, layout = job or Job(), layout or Layout()
-    reading = _read_paths(paths, layout, job.part(0, 0.9))
-    return _finish(reading, taxonomy, synonyms, layout, job.part(0.9, 1))
+    was_collecting = gc.isenabled()
+    gc.disable()  # records hold no cycles, and searching a million of them for some takes seconds
+    try:
+        reading = _read_paths(paths, layout, job.part(0, 0.9))
+        return _finish(reading, taxonomy, synonyms, layout, job.part(0.9, 1))
+    finally:
+        if was_collecting:
+            gc.enable()
 
 
 def read_text(

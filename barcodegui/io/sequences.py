@@ -10,7 +10,7 @@ from barcodegui.io.reading import Reading, SetAside
 
 NO_SEQUENCE = "has no sequence"
 
-_FOREIGN = "!"  # stands for any other character until the record is screened
+FOREIGN = "!"  # stands for any other character until the record is screened
 _AMINO_ACID = "#"
 _MAX_STRAY = 0.02
 # "*" and ":" are the gaps of Staden and Sequencher, "!" is the frameshift of MACSE.
@@ -20,7 +20,7 @@ _MEANINGS = (
     | dict.fromkeys("?~*:_!", "-")
     | dict.fromkeys("EFIJLOPQZ", _AMINO_ACID)
 )
-_TABLE = bytes(ord(_MEANINGS.get(chr(byte).upper(), _FOREIGN)) for byte in range(256))
+_TABLE = bytes(ord(_MEANINGS.get(chr(byte).upper(), FOREIGN)) for byte in range(256))
 _SPACING = b" \t\r\n\v\f\x1a0123456789"
 _TYPOGRAPHY = str.maketrans("–—−", "---", "\u00a0\u200b\ufeff")
 
@@ -56,7 +56,7 @@ def screen(reading: Reading) -> None:
     odd = [
         place
         for place, record in enumerate(records)
-        if _FOREIGN in (letters := record.sequence)
+        if FOREIGN in (letters := record.sequence)
         or _AMINO_ACID in letters
         or "." in letters
         or ("A" not in letters and not letters.strip("-"))
@@ -68,7 +68,7 @@ def screen(reading: Reading) -> None:
     causes = {place: cause for place in odd if (cause := _fault(records[place]))}
     mended = [records[place] for place in odd if place not in causes and _strays(records[place].sequence)]
     for record in mended:
-        record.sequence = record.sequence.replace(_FOREIGN, "N").replace(_AMINO_ACID, "N")
+        record.sequence = record.sequence.replace(FOREIGN, "N").replace(_AMINO_ACID, "N")
     reading.notify("A few characters that are not bases were read as N", [record.id for record in mended])
     for earlier, (place, cause) in enumerate(causes.items()):
         records[place].sequence = ""
@@ -91,7 +91,7 @@ def require_dna(reading: Reading) -> None:
 
 
 def _strays(sequence: str) -> int:
-    return sequence.count(_FOREIGN) + sequence.count(_AMINO_ACID)
+    return sequence.count(FOREIGN) + sequence.count(_AMINO_ACID)
 
 
 def _fault(record: Record) -> str:
@@ -101,7 +101,7 @@ def _fault(record: Record) -> str:
         return f"is longer than the limit of {MAX_BASES:,} bases"
     if _strays(record.sequence) <= _MAX_STRAY * record.length:
         return ""
-    is_protein = _FOREIGN not in record.sequence and record.length >= 30 and not looks_like_dna(record.sequence)
+    is_protein = FOREIGN not in record.sequence and record.length >= 30 and not looks_like_dna(record.sequence)
     return "is written in amino acids, not DNA" if is_protein else "is not DNA"
 
 

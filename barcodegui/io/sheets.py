@@ -35,6 +35,13 @@ class Sheet:
     rejoined: list[str] = field(default_factory=list)  # first cells of rows mended so far
 
 
+@dataclass(frozen=True)
+class _Shape:
+    delimiter: str
+    width: int
+    dna_places: set[int]
+
+
 def workbook_sheets(data: bytes, name: str) -> list[Sheet]:
     from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum
 
@@ -81,7 +88,9 @@ def text_sheet(text: Text) -> Sheet:
     width = fits[delimiter][-1]
     sheet = Sheet(text.name, "table", ())
     if width > 1:
-        sheet.rows = _rows(text.lines(), delimiter, width, sheet.rejoined)
+        whole_rows = [cells for line in lines if len(cells := line.split(delimiter)) == width]
+        shape = _Shape(delimiter, width, {place for cells in whole_rows for place in _dna_places(cells)})
+        sheet.rows = _rows(text.lines(), shape, sheet.rejoined)
     else:
         sheet.rows = (line.rsplit(maxsplit=1) for line in text.lines())
     return sheet
@@ -107,8 +116,9 @@ def _quoted(lines: Iterable[str], delimiter: str) -> tuple[list[str], int] | Non
         return None
 
 
-def _rows(lines: Iterator[str], delimiter: str, width: int, rejoined: list[str]) -> Iterator[list[str]]:
+def _rows(lines: Iterator[str], shape: _Shape, rejoined: list[str]) -> Iterator[list[str]]:
     """BOLD does not quote, so a quotation mark may be an ordinary character and a line break may lie in a cell."""
+    delimiter, width = shape.delimiter, shape.width
     ahead = deque(islice(lines, _MAX_ROW_LINES))
     while ahead:
         line = ahead.popleft()
@@ -116,7 +126,7 @@ def _rows(lines: Iterator[str], delimiter: str, width: int, rejoined: list[str])
         if '"' in line:
             is_whole = len(cells) >= width and any(looks_like_dna(cell) for cell in cells if '"' not in cell)
             cells, taken = _quoted([line] if is_whole else chain([line], ahead), delimiter) or (cells, 1)
-        elif 1 < len(cells) < width and (joined := _rejoin(cells, ahead, delimiter, width)):
+        elif 1 < len(cells) < width and (joined := _rejoin(cells, ahead, shape)):
             cells, taken = joined
             rejoined.append(cells[0])
         for _ in range(taken - 1):
@@ -125,13 +135,18 @@ def _rows(lines: Iterator[str], delimiter: str, width: int, rejoined: list[str])
         yield cells
 
 
-def _rejoin(cells: list[str], ahead: Iterable[str], delimiter: str, width: int) -> tuple[list[str], int] | None:
-    """A row broken by line ends, if the next lines make up just the missing cells and hold no second sequence."""
+def _rejoin(cells: list[str], ahead: Iterable[str], shape: _Shape) -> tuple[list[str], int] | None:
+    """A row broken by line ends, if the next lines make up just the missing cells, with DNA only where it belongs."""
     for taken, line in enumerate(ahead, 2):
-        more = line.split(delimiter)
+        more = line.split(shape.delimiter)
+        if looks_like_dna(cells[-1]) or sum(map(is_heading, more)) > 1:
+            return None
         cells = [*cells[:-1], f"{cells[-1]} {more[0]}".strip(), *more[1:]]
-        if len(cells) >= width:
-            has_heading = sum(map(is_heading, more)) > 1
-            is_one_row = len(cells) == width and sum(map(looks_like_dna, [*cells, more[0]])) == 1 and not has_heading
-            return (cells, taken) if is_one_row and not looks_like_dna(cells[-len(more)]) else None
+        if len(cells) >= shape.width:
+            places = _dna_places(cells)
+            return (cells, taken) if len(cells) == shape.width and places and places <= shape.dna_places else None
     return None
+
+
+def _dna_places(cells: list[str]) -> set[int]:
+    return {place for place, cell in enumerate(cells) if looks_like_dna(cell)}

@@ -1,0 +1,85 @@
+"""What is written reads back, and damaged text reads or raises our own error."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from barcodegui.core.errors import BarcodeError
+from barcodegui.io.fasta import fasta_text
+from barcodegui.io.names import parse_name
+from barcodegui.io.read import read_text
+from tests.io.writers import WRITERS, examples
+from tests.validation.fuzz_readers import check_reading
+
+MARKS = st.text(">@#;,|\t\n \"'[]{}=.-_0129Aaz×\0", max_size=5)
+
+
+@st.composite
+def alignments(draw):
+    ids = draw(st.lists(st.from_regex(r"[A-Z]{1,4}[0-9]{1,5}", fullmatch=True), min_size=1, max_size=5, unique=True))
+    sites = draw(st.integers(0, 130))
+    rows = st.text("ACGTACGTRYN-", min_size=sites, max_size=sites)
+    return [(title, draw(rows) + "ACGTTGCA" * 15) for title in ids]
+
+
+@pytest.mark.parametrize("kind", WRITERS)
+@settings(max_examples=8)
+@given(entries=alignments())
+def test_every_format_reads_back(kind, entries):
+    assert [(record.id, record.sequence) for record in read_text(WRITERS[kind](entries), "x").records] == entries
+
+
+@given(st.lists(st.from_regex(r"[0-9][!-{é ]{0,12}[0-9]", fullmatch=True), min_size=1, max_size=4))
+def test_fasta_keeps_any_id_before_a_name(ids):
+    records = read_text(fasta_text((f"{title}|Exemplus albus", "ACGT") for title in ids), "x").records
+    assert [(record.id, record.taxon.species) for record in records] == [(title, "Exemplus albus") for title in ids]
+
+
+def test_a_line_break_in_a_title_starts_no_record():
+    assert len(read_text(fasta_text([("a1\n>b2", "ACGT")]), "x").records) == 1
+
+
+@pytest.mark.parametrize("text", examples(), ids=range(len(examples())))
+@settings(max_examples=20)
+@given(
+    st.lists(st.tuples(st.floats(0, 1), st.integers(0, 90), st.text(">@#;,|\t\n \"'[]{}=.-_0129Aaz×\0", max_size=5)))
+)
+def test_damaged_text_reads_or_is_refused(text, edits):
+    for share, length, inserted in edits:
+        start = int(share * len(text))
+        text = text[:start] + inserted + text[start + length :]
+    try:
+        check_reading(read_text(text, "damaged"))
+    except BarcodeError as error:
+        assert "damaged" in str(error)
+
+
+@given(
+    st.lists(
+        st.sampled_from(
+            [
+                "Aus",
+                "bus",
+                "cus",
+                "sp.",
+                "cf.",
+                "aff.",
+                "x",
+                "×",
+                "(Bus)",
+                "L.,",
+                "1758",
+                "var.",
+                "A",
+                "2",
+                "?",
+                "n.",
+                "agg.",
+            ]
+        ),
+        max_size=6,
+    )
+)
+def test_a_parsed_species_parses_to_itself(words):
+    species = parse_name(" ".join(words)).species
+    assert parse_name(species).species == species
