@@ -103,7 +103,7 @@ class Results:
             score, with_ties = self.score(at, which), self.score(at, which, ties_right=True)
             queries, seconds = self.tallies[at, which, [QUERIES, SECONDS]].tolist()
             figures = (score.success, score.low, score.high) if score else (None, None, None)
-            others = (with_ties and with_ties.success, published_success(cell, method), round(seconds, 2))
+            others = (with_ties.success if with_ties else None, published_success(cell, method), round(seconds, 2))
             rows.append((*cell.values().values(), method.name, int(queries), *figures, *others))
         columns = ("method", "queries", "success", "low", "high", "with_ties", "published", "seconds")
         return Table("Success in simulation", (*experiment.cells[0].parameters(), *columns), rows)

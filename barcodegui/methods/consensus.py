@@ -19,7 +19,7 @@ PROPORTION = Metric(distance="p")
 HOLDS = (np.arange(16)[:, np.newaxis] >> np.arange(4) & 1).astype(float)  # by code and base
 _BASES = HOLDS.sum(axis=1, keepdims=True)
 # By ploidy, code and base. Only at a diploid locus does a two-base code say anything: half of each.
-SHARES = {diploid: np.where(_BASES <= 1 + diploid, HOLDS / np.maximum(1, _BASES), 0) for diploid in (False, True)}
+SHARES = {diploid: np.where(1 + diploid >= _BASES, HOLDS / np.maximum(1, _BASES), 0) for diploid in (False, True)}
 
 
 @dataclass(frozen=True)

@@ -90,7 +90,8 @@ def _radiation(species: int, time: int, size: int) -> Any:
 
     demography = msprime.Demography.isolated_model([size] * species)
     for population in range(1, species):
-        demography.add_mass_migration(time, source=population, dest=0, proportion=1)
+        # msprime applies events at time 0 before it places the samples.
+        demography.add_mass_migration(max(time, 1e-9), source=population, dest=0, proportion=1)
     return demography
 
 

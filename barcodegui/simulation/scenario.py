@@ -11,6 +11,7 @@ from barcodegui.core.alignment import Alignment
 from barcodegui.core.arrays import Codes, Floats
 from barcodegui.core.job import Job
 from barcodegui.core.parameters import Settings
+from barcodegui.core.records import Record
 from barcodegui.core.specimens import Locus, Reference, Samples
 from barcodegui.core.taxon import Taxon
 
@@ -27,6 +28,15 @@ class Replicate:
     def truth(self) -> tuple[str, ...]:
         return tuple(taxon.species for taxon in self.samples.taxa)
 
+    def sample_records(self) -> list[Record]:
+        """The samples as if they had been read from a file."""
+        samples = self.samples
+        return [
+            Record(samples.ids[owner], locus.alignment.sequence(row), samples.taxa[owner], locus.name)
+            for locus in samples.loci
+            for row, owner in enumerate(locus.owners.tolist())
+        ]
+
 
 @dataclass(frozen=True)
 class Scenario(Settings, ABC):
@@ -38,12 +48,9 @@ class Scenario(Settings, ABC):
     def sequences(self, rng: np.random.Generator) -> dict[str, Codes]:
         """By locus, an array of species, specimens (the last is the sample), haplotypes and sites."""
 
-    def random(self, job: Job, number: int) -> np.random.Generator:
-        """The random numbers of one replicate: they depend on the seed, the settings and its number alone."""
-        return job.rng(self.name, repr(self.values()), number)
-
     def replicate(self, job: Job, number: int = 0) -> Replicate:
-        loci = self.sequences(self.random(job, number))
+        """It depends on the seed, the settings and its number alone."""
+        loci = self.sequences(job.rng(self.name, repr(self.values()), number))
         species, specimens = loci[BARCODE].shape[:2]
         epithets = [_epithet(place) for place in range(species)]
         taxa = [Taxon(f"{GENUS} {epithet}", GENUS, f"{GENUS} {epithet}") for epithet in epithets]

@@ -77,6 +77,12 @@ class Coalescent(Method):
     given_theta: float = parameter(
         0.005, "Given θ", "Used for every species if θ is 'given'.", low=NO_VARIATION, high=GREATEST, unit="per site"
     )
+    prior: str = parameter(
+        "uniform",
+        "Prior",
+        "Uniform is the paper's choice. Library takes a species to be as common among the samples as in the library.",
+        choices=("uniform", "library"),
+    )
     genealogies: int = parameter(
         40, "Genealogies", "How many are kept for each species. The chain's length grows with it.", low=4, high=5000
     )
@@ -124,7 +130,7 @@ class Coalescent(Method):
             answers = self._answer(training, groups, plans, step)
             for at, plan in zip(batch, plans, strict=True):
                 job.check()
-                votes[at] = decide(_fits(plan, answers), plan.view.present, job, queries[at].tobytes())
+                votes[at] = decide(_fits(plan, answers, self.prior), plan.view.present, job, queries[at].tobytes())
             thinned |= {group.label for group, _ in answers if group.sequences > self.most_sequences}
             unmixed |= {group.label for (group, _), answer in answers.items() if not answer.mixed}
         notes = {
@@ -177,7 +183,7 @@ class Coalescent(Method):
         return dict(zip(models, job.map(answer, models), strict=True))
 
 
-def _fits(plan: _Plan, answers: dict[_Model, _Answers]) -> dict[int, Fit]:
+def _fits(plan: _Plan, answers: dict[_Model, _Answers], prior: str) -> dict[int, Fit]:
     scores = (-NATS_PER_DIFFERENCE * plan.excess).tolist()
     found = {at: answers[plan.models[at]] for at in plan.weighed}
     if found:
@@ -193,7 +199,8 @@ def _fits(plan: _Plan, answers: dict[_Model, _Answers]) -> dict[int, Fit]:
     for at, (group, request) in enumerate(plan.models):
         chain = found.get(at)
         sampled = (chain.theta, chain.effective_size, chain.mixed) if chain else (request.theta, None, True)
-        fits[group.label] = Fit(scores[at], unlike[at], shared[at], *sampled)
+        weight = group.specimens if prior == "library" else 1
+        fits[group.label] = Fit(scores[at], weight, unlike[at], shared[at], *sampled)
     return fits
 
 

@@ -177,7 +177,7 @@ def _run(
             joint = parents[node]
             sibling, other, old = children[joint, 0] + children[joint, 1] - node, parents[joint], times[joint]
             _regraft(parents, children, times, node, target, time)
-            count = np.int64(0)
+            count: int = np.int64(0)  # type: ignore[assignment]  # a literal 0 would compile the callee twice
             while joint >= 0:  # the paths up from the old place and the new, youngest first
                 if other >= 0 and times[other] < times[joint]:
                     joint, other = other, joint

@@ -21,6 +21,7 @@ class Fit:
     """How a query fits one species."""
 
     score: float  # its log likelihood less that of its strongest rival
+    prior: float  # in any unit
     unlike: int  # sites that differ from the species' consensus
     shared: int  # sites compared with it
     theta: float
@@ -39,7 +40,7 @@ class Posterior(Vote):
 def decide(fits: Mapping[int, Fit], present: Bools, job: Job, key: bytes) -> Posterior:
     labels = list(fits)
     scores = np.array([fit.score for fit in fits.values()])
-    posterior = np.exp(scores - scores.max())
+    posterior = np.exp(scores - scores.max()) * [fit.prior for fit in fits.values()]
     posterior /= posterior.sum()
     # Choosing i when k is true loses the query's similarity to k's consensus.
     stakes = posterior * [1 - fit.unlike / fit.shared if fit.shared else 1 for fit in fits.values()]
@@ -65,7 +66,7 @@ def decide(fits: Mapping[int, Fit], present: Bools, job: Job, key: bytes) -> Pos
 
 def multiply(votes: Sequence[Posterior], job: Job, key: bytes) -> Posterior:
     """Join loci. Each pair of species is compared on the loci that both have."""
-    labels = sorted({label for vote in votes for label, fit in vote.fits.items()})
+    labels = sorted({label for vote in votes for label in vote.fits})
     ratios, compared = np.zeros((len(labels), len(labels))), np.zeros((len(labels), len(labels)), bool)
     for vote in votes:
         worst = min(fit.score for fit in vote.fits.values())  # a species that was not listed fits no better
@@ -82,7 +83,8 @@ def multiply(votes: Sequence[Posterior], job: Job, key: bytes) -> Posterior:
     for at, (label, own) in enumerate(zip(labels, parts, strict=True)):
         theta = float(np.average([fit.theta for fit in own], weights=[fit.shared + 1 for fit in own]))
         size = min((fit.effective_size for fit in own if fit.effective_size is not None), default=None)
-        fits[label] = Fit(joined[at], int(unlike[at]), int(shared[at]), theta, size, all(fit.mixed for fit in own))
+        prior, mixed = max(fit.prior for fit in own), all(fit.mixed for fit in own)
+        fits[label] = Fit(joined[at], prior, int(unlike[at]), int(shared[at]), theta, size, mixed)
     return decide(fits, np.logical_or.reduce([vote.present for vote in votes]), job, key)
 
 

@@ -18,6 +18,7 @@ class Group:
     consensus: Codes
     covered: Bools  # sites at which some row has a base
     sequences: int
+    specimens: int
     mutations: float
     exposure: float  # mutations expected per unit of θ
 
@@ -48,24 +49,25 @@ class Groups:
             return view.reduced
         if label not in self._groups:
             rows = species_rows(self._training, label)
-            self._groups[label] = _summarise(label, -1, len(rows), base_counts(self._training, rows))
+            self._groups[label] = _summarise(label, -1, self._training.owners[rows], base_counts(self._training, rows))
         return self._groups[label]
 
     def rows(self, group: Group) -> Ints:
         rows = species_rows(self._training, group.label)
-        return rows[self._training.owners[rows] != group.left_out]
+        return rows.compress(self._training.owners[rows] != group.left_out)
 
     def without(self, row: int) -> View:
         """The library without this row's specimen. Specimens of one species and haplotype share a view."""
         training = self._training
         label, specimen = int(training.labels[row]), int(training.owners[row])
         rows = species_rows(training, label)
-        own = rows[training.owners[rows] == specimen]
+        owners = training.owners[rows]
+        own = rows[owners == specimen]
         key = (label, *sorted(training.index.haplotype[own].tolist()))
         if key not in self._views:
             if self._counts[0] != label:
                 self._counts = label, base_counts(training, rows)
-            rest = _summarise(label, specimen, len(rows) - len(own), self._counts[1] - base_counts(training, own))
+            rest = _summarise(label, specimen, owners[owners != specimen], self._counts[1] - base_counts(training, own))
             estimates, present = self._estimates.copy(), self.whole.present
             estimates[label] = watterson(rest.mutations, rest.exposure) if rest.sequences > 1 else np.nan
             if not rest.sequences:
@@ -82,5 +84,6 @@ class Groups:
         return estimates
 
 
-def _summarise(label: int, left_out: int, sequences: int, counts: Floats) -> Group:
-    return Group(label, left_out, consensus(counts), counts.any(axis=0), sequences, *watterson_terms(counts))
+def _summarise(label: int, left_out: int, owners: Ints, counts: Floats) -> Group:
+    sizes = len(owners), len(set(owners.tolist()))
+    return Group(label, left_out, consensus(counts), counts.sum(axis=0) > 0, *sizes, *watterson_terms(counts))

@@ -34,7 +34,7 @@ def log_predictive(patterns: Patterns, sample: Genealogies, queries: Codes, job:
         cells, entry_cells = np.unique(entries % span, return_inverse=True)
         starts = np.searchsorted(entries, span * np.arange(len(batch) + 1))
         totals = np.full((len(sample.times), len(batch)), -np.inf)
-        for children, times, total in zip(sample.children, sample.times, totals, strict=True):
+        for children, times, total in zip(sample.children.astype(np.int64), sample.times, totals, strict=True):
             _integrate(
                 children, times, partials, pi, patterns.rate, 2 / sample.theta, patterns.weights.sum(), cells // 16,
                 HOLDS[cells % 16] * pi, starts, entry_cells, counts.astype(float), np.empty(len(cells)),
@@ -55,7 +55,7 @@ def _integrate(
     nodes = len(times)
     tips, root, junction = nodes // 2 + 1, nodes - 1, 2 * nodes
     for node in range(tips, nodes):
-        left, right = np.int64(children[node, 0]), np.int64(children[node, 1])
+        left, right = children[node, 0], children[node, 1]
         tops[left] = tops[right] = times[node]
         left_change = -math.expm1(rate * (times[left] - times[node]))
         merge(partials, node, left, right, left_change, -math.expm1(rate * (times[right] - times[node])), pi)
@@ -65,7 +65,7 @@ def _integrate(
             partials[nodes + root, p, base] = 1
     for node in range(root, tips - 1, -1):
         for side in range(2):
-            child, sibling = np.int64(children[node, side]), np.int64(children[node, 1 - side])
+            child, sibling = children[node, side], children[node, 1 - side]
             upper = -math.expm1(rate * (times[node] - tops[node]))
             lower = -math.expm1(rate * (times[sibling] - times[node]))
             merge(partials, nodes + child, nodes + node, sibling, upper, lower, pi)

@@ -78,7 +78,7 @@ def representatives(codes: Codes, most: int) -> Codes:
             chosen.append(int(novelty.argmax()) if novelty.any() else spare.pop())
         gaps = np.minimum(gaps, ((variants & variants[chosen[place]]) == 0).sum(axis=1))
         covered |= known[chosen[place]]
-    return codes[distinct[chosen]]
+    return codes.take(distinct[chosen], axis=0)
 
 
 @fast_kernel

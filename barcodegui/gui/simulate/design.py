@@ -1,0 +1,115 @@
+"""The form that describes an experiment: a scenario's grid, the methods and the replicates."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, make_dataclass
+from functools import cache
+from typing import cast
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QComboBox, QFormLayout, QWidget
+
+from barcodegui.analysis.experiment import MAX_REPLICATES, Experiment
+from barcodegui.analysis.published import PRESETS
+from barcodegui.core.errors import BarcodeError
+from barcodegui.core.parameters import Settings, parameter
+from barcodegui.gui.forms import SettingsForm
+from barcodegui.gui.session import Session
+from barcodegui.gui.widgets import button, column, label
+from barcodegui.methods.registry import DEFAULT_METHOD, METHOD_NAMES
+from barcodegui.report.figures.parts import count
+from barcodegui.simulation.registry import SCENARIOS
+from barcodegui.simulation.scenario import Scenario
+
+FIRST_GRID = {"theta": "3, 30", "time": "100, 500, 1000, 5000"}  # so that the first run draws curves
+
+
+@dataclass(frozen=True)
+class Effort(Settings):
+    replicates: int = parameter(
+        200, "Replicates", "Simulated libraries for each cell of the grid.", low=1, high=MAX_REPLICATES
+    )
+
+
+@dataclass(frozen=True)
+class _Methods(Settings):
+    methods: str = parameter(
+        DEFAULT_METHOD, "Methods", "Each runs with the settings last given to it.", choices=METHOD_NAMES, several=True
+    )
+
+
+@cache
+def _grid_class(scenario: type[Scenario]) -> type[Settings]:
+    """The scenario's settings as text, so that each can take several values."""
+    hint = " Give several values, with commas between them, to compare them."
+    fields = [
+        (key, str, parameter(f"{declared.default:g}", declared.label, declared.help + hint, unit=declared.unit))
+        for key, declared in scenario.parameters().items()
+    ]
+    return make_dataclass("Grid", fields, bases=(Settings,), frozen=True)
+
+
+class DesignForm(QWidget):
+    started = Signal(object, bool)  # an Experiment, and whether its paper counts ties as right
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.choice = QComboBox(accessibleName="Scenario or published table")
+        for name, scenario in SCENARIOS.items():
+            self.choice.addItem(f"{scenario.title}: your own grid", name)
+        self.choice.insertSeparator(len(SCENARIOS))
+        for name, preset in PRESETS.items():
+            self.choice.addItem(preset.title, f"preset {name}")
+        self._summary = label(wrap=True, muted=True)
+        self.grids = {name: SettingsForm(_grid_class(scenario)()) for name, scenario in SCENARIOS.items()}
+        self.methods, self.effort = SettingsForm(_Methods()), SettingsForm(Effort())
+        self.verdict = label(wrap=True)
+        self.start = button("Simulate", lambda: self.started.emit(self.experiment(), self._ties_right))
+        cast(QFormLayout, self.methods.layout()).setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapAllRows)
+        forms = (*self.grids.values(), self.methods, self.effort)
+        self.setLayout(column(self.choice, self._summary, *forms, self.verdict, self.start, None, margin=10))
+        self._model, self._ties_right = next(iter(SCENARIOS)), False
+        self._show(self._model, FIRST_GRID)
+        self.choice.currentIndexChanged.connect(self._chosen)
+        for changed in (*(form.changed for form in forms), session.setup_changed):
+            changed.connect(self._check)
+
+    def experiment(self) -> Experiment:
+        values = self.grids[self._model].settings().values()
+        for key, declared in SCENARIOS[self._model].parameters().items():
+            for value in str(values[key]).split(","):
+                declared.convert(declared.label, value)  # so that a fault is named as the form names it
+        names = self.methods.settings().methods.split(",") if self.methods.valid else []
+        methods = [self._session.project.method(name) for name in names]
+        return Experiment.from_values(self._model, values, methods, self.effort.settings().replicates)
+
+    def _chosen(self) -> None:
+        kind, _, name = self.choice.currentData().rpartition(" ")
+        preset = PRESETS[name] if kind else None
+        self._ties_right = bool(preset and preset.ties_right)
+        if preset:
+            self.methods.set_settings(_Methods(",".join(preset.methods)))
+            self._show(preset.model, {key: text.replace(",", ", ") for key, text in preset.values.items()})
+        else:
+            self._show(name, self.grids[name].settings().values())
+
+    def _show(self, model: str, values: Mapping[str, object]) -> None:
+        self._model = model
+        self._summary.setText(SCENARIOS[model].summary)
+        self.grids[model].set_settings(_grid_class(SCENARIOS[model]).from_values(values))
+        for name, form in self.grids.items():
+            form.setVisible(name == model)
+        self._check()
+
+    def _check(self) -> None:
+        try:
+            experiment = self.experiment()
+        except BarcodeError as error:
+            self.verdict.setText(f"▲ {error}" if self.methods.valid else "")
+            self.start.setEnabled(False)
+        else:
+            cells = len(experiment.cells)
+            self.verdict.setText(
+                f"{count(cells, 'cell')}, {count(cells * experiment.replicates, 'library', 'libraries')} in all."
+            )
+            self.start.setEnabled(True)

@@ -1,0 +1,176 @@
+"""The Simulate screen: a form on the left, and on the right results that fill in as replicates finish."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFrame, QScrollArea, QSpinBox, QSplitter, QTabWidget, QWidget
+
+from barcodegui.analysis.experiment import Experiment, Results, run_experiment
+from barcodegui.analysis.planning import Plan
+from barcodegui.core.job import Job
+from barcodegui.core.table import Table
+from barcodegui.gui.session import Session
+from barcodegui.gui.simulate.chart import SuccessFigure, axis_title
+from barcodegui.gui.simulate.design import DesignForm
+from barcodegui.gui.simulate.plan import PlanForm
+from barcodegui.gui.tables import TableView
+from barcodegui.gui.views.panel import FigureView
+from barcodegui.gui.widgets import button, column, label, panel, row, tooltip
+from barcodegui.gui.window.choosing import ask, file_to_write
+from barcodegui.project.model import Project
+from barcodegui.report.export import write_table
+from barcodegui.report.figures.ink import Target
+from barcodegui.simulation.scenario import Replicate
+
+SIMULATING = "Simulating"
+REDRAW_MILLISECONDS = 200
+PERCENTAGES = {
+    "success": "success (%)",
+    "low": "low",
+    "high": "high",
+    "with_ties": "with ties",
+    "published": "published",
+}
+
+
+class SimulateScreen(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.results: Results | None = None
+        self._plan: Plan | None = None
+        self._seed, self._running = 1, False
+        self.design, self.planner = DesignForm(session), PlanForm(session)
+        self.forms = QTabWidget(documentMode=True)
+        for title, form in (("Experiment", self.design), ("Plan my sampling", self.planner)):
+            scroll = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+            scroll.setWidget(form)
+            self.forms.addTab(scroll, title)
+        self.forms.setFixedWidth(self.design.minimumSizeHint().width() + 40)
+        self.status, self.advice = label(muted=True), label(wrap=True, bold=True)
+        self.stop = button("Stop", partial(session.workers.cancel, SIMULATING), "Keep what has finished")
+        self.across = QComboBox(accessibleName="Setting along the axis")
+        self.across.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.ties = QCheckBox("Count ties as right")
+        self.ties.setToolTip(tooltip("As Abdo and Golding do. Otherwise one of the tied species is drawn at random."))
+        self.chart = FigureView(SuccessFigure.name)
+        self.chart.clear("Choose a published table or your own grid, and press Simulate.")
+        formats = dict.fromkeys([*PERCENTAGES.values(), "seconds"], ".1f")
+        self.table = TableView(SuccessFigure.name, formats=formats, empty="The figures will appear here.")
+        self.number = QSpinBox(accessibleName="Replicate to open", minimum=1, prefix="Replicate ")
+        self.open = button("Open as a library", self._open, "The selected row's replicate, with its samples")
+        self.save = button("Save table…", self._save)
+        self._picture = button("Save figure…", self.chart.save_figure)
+        self._lay_out()
+        self._redraw = QTimer(self, singleShot=True, interval=REDRAW_MILLISECONDS)
+        for signal in (self._redraw.timeout, self.across.activated, self.ties.clicked):
+            signal.connect(self._show)
+        self.design.started.connect(lambda experiment, ties: self.run(experiment, ties_right=ties))
+        self.planner.started.connect(self.run)
+        self.chart.canvas.clicked.connect(self._point_clicked)
+        self._show()
+
+    def run(self, experiment: Experiment, plan: Plan | None = None, ties_right: bool = False) -> None:
+        self._session.workers.cancel(SIMULATING)
+        self.results, self._plan, self._seed = Results.empty(experiment), plan, self._session.project.setup.seed
+        self.across.clear()
+        for key in experiment.varied or ("n",):
+            self.across.addItem(f"By {axis_title(experiment.cells[0], key)}", key)
+        self.ties.setChecked(ties_right)
+        self.number.setMaximum(experiment.replicates)
+        self.table.set_table(None)
+
+        def work(job: Job, emit: Callable[[Results], None]) -> None:
+            run_experiment(experiment, job, on_progress=emit)
+
+        self._session.stream(SIMULATING, work, self._advanced, ended=self._ended)
+        self._running = True
+        self._show()
+
+    def _lay_out(self) -> None:
+        splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        splitter.addWidget(self.chart)
+        splitter.addWidget(self.table)
+        splitter.setSizes([2400, 1000])
+        above = row(self.status, self.stop, None, self.ties, self.across)
+        below = row(self.number, self.open, None, self._picture, self.save)
+        results = column(above, self.advice, splitter, below, margin=8)
+        results.setStretch(2, 1)
+        self.setLayout(row(self.forms, panel(results), spacing=0))
+
+    def _advanced(self, results: Results) -> None:
+        self.results = results
+        if not self._redraw.isActive():
+            self._redraw.start()
+
+    def _ended(self) -> None:
+        self._running = False
+        self._show()
+
+    def _show(self) -> None:
+        results = self.results
+        for control in (self.across, self.ties, self.number, self.open, self.save, self._picture):
+            control.setEnabled(results is not None)
+        self.stop.setVisible(self._running)
+        self.across.setVisible(self.across.count() > 1)
+        self.advice.setText(self._plan.advice(results) if self._plan and results else "")
+        self.advice.setVisible(self._plan is not None)
+        if results is None:
+            return
+        done, total = int(results.replicates.sum()), results.experiment.replicates * len(results.replicates)
+        state = "Running" if self._running else "Finished" if done == total else "Stopped"
+        self.status.setText(f"{state}: {done:,} of {total:,} replicates, seed {self._seed}")
+        self.chart.canvas.set_figure(SuccessFigure(results, self.across.currentData(), self.ties.isChecked()))
+        selected = self.table.selected_rows()
+        self.table.set_table(_readable(results))
+        if selected != self.table.selected_rows():
+            self.table.select_rows(selected)
+
+    def _point_clicked(self, target: Target) -> None:
+        if self.results:
+            cell, method = target.place
+            self.table.select_rows([cell * len(self.results.experiment.methods) + method])
+
+    def _save(self) -> None:
+        def write(table: Table, path: Path) -> None:
+            told = partial(self._session.told.emit, f"Saved {path.name}.")
+            self._session.run(f"Saving {path.name}", partial(write_table, table, path), lambda _: told())
+
+        if self.results:
+            file_to_write(self, "Excel workbook", SuccessFigure.name, ".xlsx", partial(write, self.results.table()))
+
+    def _open(self) -> None:
+        if self.results is None:
+            return
+        session, experiment, number, seed = self._session, self.results.experiment, self.number.value(), self._seed
+        cell = experiment.cells[next(iter(self.table.selected_rows()), 0) // len(experiment.methods)]
+
+        def adopt(replicate: Replicate) -> None:
+            project = Project(setup=session.project.setup).with_library(
+                replicate.reference, f"Simulated replicate {number}"
+            )
+            session.apply("Open replicate", project.with_samples(replicate.sample_records(), replicate.samples))
+            session.told.emit(f"Opened replicate {number}. {cell.describe()}.")
+            session.screen_requested.emit("identify")
+
+        start = partial(
+            session.run, "Making the replicate", lambda job: cell.replicate(job.inner(seed), number - 1), adopt
+        )
+        if session.project.empty:
+            start()
+        else:
+            detail = "It takes the place of the open library and samples. Undo brings them back."
+            ask(self, "Open this replicate?", detail, {"Open": start})
+
+
+def _readable(results: Results) -> Table:
+    """Without the settings that never change or the columns that are empty, and with units in the headings."""
+    table, experiment = results.table(), results.experiment
+    cell = experiment.cells[0]
+    kept = [name for name in table.columns if name in experiment.varied or name not in cell.parameters()]
+    if not any(table.column("published")):
+        kept.remove("published")
+    titles = [axis_title(cell, name) if name in experiment.varied else PERCENTAGES.get(name, name) for name in kept]
+    return Table(table.title, tuple(titles), list(zip(*map(table.column, kept), strict=True)))
