@@ -132,6 +132,8 @@ def _assemble(
     tree.focus = next((place for place, tip in enumerate(tree.tips) if tip is subject), -1)
     tree.open_species = species[:leading]
     tree.caption += f", {locus.name}" * (locus.name != UNNAMED_LOCUS)
+    gaps = "" if locus.aligned else "gaps ignored"  # they count in the distances of such a locus
+    tree.caption += f", {gaps}" * bool(gaps)
     compared = species[: max(2, leading)]
     near = max((each.distance for each in neighbours if each.tip.species in species[:leading]), default=np.inf)
     unnamed = [each.tip for each in neighbours if not each.tip.species and each.distance <= near]
@@ -144,7 +146,7 @@ def _assemble(
         subject.id, locus.name, " ".join(f"{notice}." for notice in tree.notices if notice.records),
         next((each.distance for each in neighbours if each.tip.species), None), _nearest_table(neighbours), tree,
         differing_sites(chosen, codes[rows], compared, tree.colours, locus.aligned),
-        haplotype_network(chosen, codes[rows], tree.colours, metric),
+        replace(haplotype_network(chosen, codes[rows], tree.colours, metric), note=gaps),
     )  # fmt: skip
 
 

@@ -28,6 +28,7 @@ class Network:
     points: Floats  # x and y of each node; a link of one step is about 1 long
     subject: Tip
     colours: Mapping[str, int]
+    note: str = ""
 
 
 def haplotype_network(tips: Sequence[Tip], codes: Codes, colours: Mapping[str, int], metric: Metric) -> Network:
@@ -38,17 +39,24 @@ def haplotype_network(tips: Sequence[Tip], codes: Codes, colours: Mapping[str, i
     shared, lengths = both.sum(axis=2), known.sum(axis=1)
     enough = (shared > 0) & (shared >= np.minimum(metric.min_overlap, np.minimum.outer(lengths, lengths) / 2))
     steps = np.where(enough, (both & (bases[:, None] != bases[None])).sum(axis=2), np.inf)
-    nodes: list[list[int]] = []
-    for row in np.argsort(-lengths, kind="stable").tolist():
-        matches = [node for node in nodes if steps[row, node[0]] == 0]
-        if len(matches) == 1:  # a short sequence that fits two haplotypes must not be shown as one of them
-            matches[0].append(row)
-        else:
-            nodes.append([row])
+    nodes = _merge(steps, [*(1 + np.argsort(-lengths[1:], kind="stable")).tolist(), 0], tips)
     leaders = [node[0] for node in nodes]
     links = spanning_links(steps[np.ix_(leaders, leaders)])
     members = tuple(tuple(tips[row] for row in node) for node in nodes)
     return Network(members, links, _lay_out(len(nodes), links), tips[0], colours)
+
+
+def _merge(steps: Floats, order: Sequence[int], tips: Sequence[Tip]) -> list[list[int]]:
+    """Rows that differ at no shared site. One that fits several haplotypes joins only its own species, or none."""
+    nodes: list[list[int]] = []
+    for row in order:
+        fits = [node for node in nodes if not steps[row, node].any()]
+        own = [node for node in fits if row and tips[row].species in (tips[other].species for other in node)]
+        if own or len(fits) == 1:
+            (own or fits)[0].append(row)
+        else:
+            nodes.append([row])
+    return nodes
 
 
 def spanning_links(steps: Floats) -> tuple[Link, ...]:

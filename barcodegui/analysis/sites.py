@@ -29,10 +29,10 @@ class Sites:
 def differing_sites(
     tips: Sequence[Tip], codes: Codes, species: Sequence[str], colours: Mapping[str, int], aligned: bool
 ) -> Sites:
-    """Compare the first row with the first few of each species. A gap or an ambiguity code is no difference."""
+    """Compare the first row with the first few unlike rows of each species. A gap or an ambiguity code is no difference."""
     rows = [[row for row in range(1, len(tips)) if tips[row].species == name] for name in species]
-    shown = [0, *(row for own in rows for row in own[:ROWS_PER_SPECIES])]
     known = np.where(BASE_INDEX[codes] == MISSING, 0, codes)
+    shown = [0, *(row for own in rows for row in _unlike(known, own))]
     columns = np.flatnonzero(np.bitwise_count(np.bitwise_or.reduce(known[shown])) > 1)
     separating, agreement = np.zeros(len(columns), bool), []
     if len(rows) > 1:
@@ -42,6 +42,15 @@ def differing_sites(
     positions = columns + 1 if aligned else np.cumsum(codes[0] > 0)[columns]
     return Sites(
         tuple(tips[row] for row in shown), codes[shown][:, columns], positions,
-        "Alignment site" if aligned else "Site in first row", colours, tuple(species[: len(agreement)]), separating,
+        "Alignment site" if aligned else "Site (gaps ignored)", colours, tuple(species[: len(agreement)]), separating,
         tuple(agreement),
     )  # fmt: skip
+
+
+def _unlike(known: Codes, rows: Sequence[int]) -> list[int]:
+    """A row that only repeats an earlier one, over fewer sites or as many, would add nothing."""
+    kept: list[int] = []
+    for row in rows:
+        if all(((known[row] != known[other]) & (known[row] > 0) & (known[other] > 0)).any() for other in kept):
+            kept.append(row)
+    return kept[:ROWS_PER_SPECIES]

@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from barcodegui.analysis.candidates import Candidates
 from barcodegui.analysis.distributions import distributions
 from barcodegui.core.calls import Assignment, Call, Verdict
 from barcodegui.core.distance import Metric
 from barcodegui.core.job import Job
-from barcodegui.core.table import Cell, Table
+from barcodegui.core.table import Cell
 from barcodegui.methods.neighbours import metric_of
 from barcodegui.methods.registry import make_method
 from barcodegui.project.model import Project
@@ -26,7 +27,14 @@ from barcodegui.report.document_blocks import (
     plain,
     taxon,
 )
-from barcodegui.report.document_evidence import decision_text, distance_text, evidence_page, percent, verdict_text
+from barcodegui.report.document_evidence import (
+    decision_text,
+    distance_text,
+    evidence_page,
+    percent,
+    sentence,
+    verdict_text,
+)
 from barcodegui.report.document_methods import methods_section
 from barcodegui.report.figures.charts import ReliabilityFigure
 from barcodegui.report.figures.histogram import HistogramFigure
@@ -62,17 +70,16 @@ def document(project: Project, job: Job) -> Iterator[Block]:
     yield from _summary(project, run)
     yield Heading(plain("Species list"), anchor="species")
     yield _species(project)
-    candidates = project_candidates(project, job.part(0, 0.03))
-    if (table := candidates.table()).rows:
-        yield from (Heading(plain("Candidate species")), Paragraph(plain(candidates.note)), _grid(table))
+    yield from _candidate_species(project_candidates(project, job.part(0, 0.03)))
     yield Heading(plain("Calls"), anchor="calls")
     columns = (
         Column("Sample", 20), Column("Identification", 30), Column("Verdict", 12), Column("Probability", 11, True),
         Column("Nearest specimen", 19), Column("Distance", 9, True),
     )  # fmt: skip
     yield Grid(columns, [_call_row(project, call, anchors.get(call.query, "")) for call in run.calls])
-    yield Heading(plain("The library's reliability"), anchor="reliability")
+    yield Heading(plain("The library's reliability"), anchor="reliability", keep=320)
     yield from _reliability(project, run, metric, job.part(0.05, 0.1))
+    yield from _curation(project)
     yield from methods_section(project, run)
     pages = job.part(0.1, 1, "Writing the evidence pages")
     for number, call in enumerate(sorted(review, key=lambda call: call.verdict is Verdict.UNUSABLE)):
@@ -107,8 +114,8 @@ def _summary(project: Project, run: Assignment) -> Iterator[Block]:
     )
     review = [call for call in run.calls if call.needs_review]
     waiting = sum(not project.decision(call.query).decided for call in review)
-    words = f"Samples that need review: {len(review):,}, of which {waiting:,} without a decision yet. Their evidence is at the end."
-    yield Paragraph(plain(words if review else "No sample needs review."))
+    words = f"Samples that need review: {len(review):,}, of which {waiting:,} without a decision yet."
+    yield Paragraph(plain(f"{words} Their evidence is at the end." if review else "No sample needs review."))
 
 
 def _species(project: Project) -> Grid:
@@ -120,8 +127,11 @@ def _species(project: Project) -> Grid:
 
 def _call_row(project: Project, call: Call, anchor: str) -> Row:
     final, decision = project.final_name(call), decision_text(project, call)
-    reason = muted(call.reason + " " * bool(decision)) if call.needs_review else []
-    name = [*taxon(final.name), *([Run(" (user's decision)", LIGHT.accent)] if final.by_user else [])]
+    reason = sentence(call, call.reason + " " * bool(decision), LIGHT.muted) if call.needs_review else []
+    name = [
+        *taxon(final.name),
+        *([Run(" " * bool(final.name) + "(user's decision)", LIGHT.accent)] if final.by_user else []),
+    ]
     cells = [
         plain(call.query), name, verdict_text(call.verdict), plain(percent(call.probability)), plain(call.nearest),
         plain(distance_text(call.distance)),
@@ -151,23 +161,41 @@ def _reliability(project: Project, run: Assignment, metric: Metric, job: Job) ->
             side + (text[0].lower() + text[1:] if side else text) for side, (_, text) in zip(sides, pair, strict=True)
         )
         yield Plate([((WIDTH - GUTTER) / 2, [(figure, 230)]) for figure, _ in pair], caption)
-    if (changes := curation_table(project)).rows:
-        yield from (Heading(plain("The user's changes to the library"), 3), _grid(changes))
 
 
 def _cell(value: Cell) -> Text:
-    if isinstance(value, float):
-        return plain(f"{value:.3g}")
-    return plain("" if value is None else f"{value:,}" if isinstance(value, int) else value)
+    return plain("" if value is None else f"{value:,}" if isinstance(value, int) else str(value))
 
 
-def _grid(table: Table) -> Grid:
-    """Any table, with each column's width in step with its longest text."""
-    rows = [Row([_cell(value) for value in row]) for row in table.rows]
-    columns = []
-    for place, name in enumerate(table.columns):
-        longest = max(len(row.cells[place][0].text) for row in rows)
-        number = any(isinstance(row[place], int | float) for row in table.rows)
-        title = name.replace("_", " ").capitalize()
-        columns.append(Column(title, 3 + max(*map(len, title.split()), min(longest, 30)), number))
-    return Grid(columns, rows)
+def _candidate_species(candidates: Candidates) -> Iterator[Block]:
+    columns = (
+        Column("Candidate", 11), Column("Samples", 11, True), Column("Haplotypes", 13, True),
+        Column("Nearest species", 55), Column("Distance", 10, True),
+    )  # fmt: skip
+    rows = [
+        Row(
+            [
+                *map(_cell, (c.number, len(c.samples), c.haplotypes)),
+                taxon(c.relative),
+                plain(distance_text(c.distance)),
+            ],
+            muted(", ".join(c.samples)),
+        )
+        for c in candidates.species
+    ]
+    if rows:
+        yield from (
+            Heading(plain("Candidate species"), keep=130),
+            Paragraph(plain(candidates.note)),
+            Grid(columns, rows),
+        )
+
+
+def _curation(project: Project) -> Iterator[Block]:
+    rows = [
+        Row([_cell(id), _cell(change), taxon(str(was)), taxon(str(now))], muted(str(note)) if note else ())
+        for id, change, was, now, note in curation_table(project).rows
+    ]
+    if rows:
+        yield Heading(plain("The user's changes to the library"), 3)
+        yield Grid([Column("Specimen", 22), Column("Change", 18), Column("Was", 30), Column("Now", 30)], rows)

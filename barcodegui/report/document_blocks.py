@@ -31,6 +31,7 @@ class Heading:
     level: int = 2
     new_page: bool = False
     anchor: str = ""
+    keep: float = 70  # pixels of what follows that must be on the same page
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """A report's page on one sample."""
 
+import re
 from collections.abc import Iterator, Mapping
 
 from barcodegui.analysis.distributions import distributions
@@ -26,14 +27,14 @@ from barcodegui.report.document_blocks import (
     taxon,
 )
 from barcodegui.report.figures.histogram import HistogramFigure
-from barcodegui.report.figures.ink import Run, Type
+from barcodegui.report.figures.ink import Run, Type, taxon_runs
 from barcodegui.report.figures.network import NetworkFigure
 from barcodegui.report.figures.sites import SitesFigure
 from barcodegui.report.figures.tree import TreeFigure
 from barcodegui.report.project_tables import library_of, status_of
 from barcodegui.report.style import LIGHT, SYMBOLS
 
-LISTED_CANDIDATES, LISTED_SPECIMENS, SITE_BLOCKS = 4, 5, 1
+LISTED_CANDIDATES, LISTED_SPECIMENS, SITE_BLOCKS = 4, 5, 2
 TREE_WIDTH, HISTOGRAM_HEIGHT, LEAST_PLATE = 400, 140, 310
 LONGEST_DETAILS = 90
 
@@ -51,6 +52,17 @@ def distance_text(distance: float | None) -> str:
 
 def verdict_text(verdict: Verdict) -> list[Run]:
     return [Run(f"{SYMBOLS[verdict]} {verdict.value}", LIGHT.verdict(verdict), bold=verdict is not Verdict.CONFIDENT)]
+
+
+def sentence(call: Call, text: str, colour: str) -> list[Run]:
+    """With the call's species in italics."""
+    names = sorted({call.field_name, *(each.species for each in call.candidates)} - {""}, key=len, reverse=True)
+    pieces = re.split(f"({'|'.join(map(re.escape, names))})", text) if names else [text]
+    return [
+        run
+        for place, piece in enumerate(pieces)
+        for run in (taxon_runs(piece, colour) if place % 2 else [Run(piece, colour)])
+    ]
 
 
 def decision_text(project: Project, call: Call) -> list[Run]:
@@ -80,8 +92,8 @@ def evidence_page(project: Project, call: Call, calls: Mapping[str, Call], metri
         ]
     )
     flags = [flag.text for flag in call.flags if flag.text not in call.reason]
-    field = [*plain(" Field identification: "), *taxon(call.field_name)] if call.field_name else []
-    yield Paragraph([*plain(" ".join([call.reason, *flags])), *field])
+    field = [*plain(" Field identification: "), *taxon(call.field_name)] if call.field_name not in call.reason else []
+    yield Paragraph([*sentence(call, " ".join([call.reason, *flags]), LIGHT.text), *field])
     if decision := decision_text(project, call):
         yield Paragraph(decision)
     if call.candidates:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from barcodegui.analysis.verdict import Policy
 from barcodegui.core.calls import Assignment
+from barcodegui.core.parameters import Settings
 from barcodegui.methods.neighbours import metric_of
 from barcodegui.methods.registry import make_method
 from barcodegui.project.model import Project
@@ -37,6 +38,11 @@ def _cited(source: str) -> str:
     return f" ({' and '.join(names) if len(names) < 3 else names[0] + ' et al.'} {rest[:4]})" if rest else ""
 
 
+def _listed(opening: str, settings: Settings) -> str:
+    words = settings.describe().replace(": ", " = ")
+    return f"{opening}: {words}." if words else ""
+
+
 def methods_section(project: Project, run: Assignment) -> Iterator[Block]:
     reference, method = library_of(project), make_method(run.method, run.parameters)
     metric = metric_of(method)
@@ -48,18 +54,18 @@ def methods_section(project: Project, run: Assignment) -> Iterator[Block]:
         for locus in reference.loci
     )
     decided = sum(project.decision(call.query).decided for call in run.calls)
-    settings = method.describe()
     sentences = [
         f"DNA barcodes of {count(len(run.calls), 'sample')} were compared in {PROGRAM} {run.version} with a reference "
         f"library{name} of {count(len(reference), 'specimen')} in {taxa}.",
         f"{'Locus' if len(reference.loci) == 1 else 'Loci'}: {loci}.",
-        f"Samples were assigned by the method “{method.title}”{_cited(method.citation)}.",
-        method.summary,
-        f"Its settings were as follows. {settings}." * bool(settings),
+        f"Samples were assigned by the method “{method.title}”{_cited(method.citation)}, which "
+        f"{method.summary[0].lower()}{method.summary[1:]}",
+        _listed("Its settings were", method),
         *run.notes,
         f"Distances are {metric.distance}{_cited(distances)}, with pairwise deletion of gaps and ambiguous bases.",
-        "The probability of each name was calibrated by leaving specimens, and whole species, out of the library. "
-        f"The verdicts' settings were as follows. {Policy.from_values(run.policy).describe()}.",
+        "Where sequences were aligned in pairs, each gap counted as one difference." * (not all(at.aligned for at in reference.loci)),
+        "The probability of each name was calibrated by leaving specimens, and whole species, out of the library.",
+        _listed("The verdicts' settings were", Policy.from_values(run.policy)),
         f"The evidence pages show neighbour-joining trees{_cited(TREES)} and minimum spanning "
         f"networks{_cited(NETWORKS)} of the nearest haplotypes.",
         f"The final name of {count(decided, 'sample')} was decided by the user." * bool(decided),

@@ -31,8 +31,7 @@ from barcodegui.report.figures.painter import PainterInk
 from barcodegui.report.style import LIGHT
 
 HEADING_SIZES = {1: 24, 2: 16, 3: 13}
-PADDING = 5  # at each side of a cell
-FOLLOWING = 70  # pixels that must be left beneath a heading
+PADDING = 6  # at each side of a cell
 
 
 def write_pdf(project: Project, path: Path, job: Job) -> None:
@@ -88,7 +87,7 @@ class _Pages:
 
     def _heading(self, heading: Heading) -> None:
         ink = self._headings[heading.level]
-        self._make_room(self._page.height if heading.new_page else 2 * ink.type.line + FOLLOWING)
+        self._make_room(self._page.height if heading.new_page else 2 * ink.type.line + heading.keep)
         self._y += 0.7 * ink.type.line * (self._y > self._page.top)
         self._flow(ink, [run._replace(bold=True) for run in heading.text])
         if heading.level == 2:

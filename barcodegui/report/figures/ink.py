@@ -181,6 +181,10 @@ class Ink(ABC):
     def line(self, x0: float, y0: float, x1: float, y1: float, colour: str, width: float = 1.0) -> None:
         self.lines(np.array([[x0, y0, x1, y1]], float), colour, width)
 
+    def boxes(self, boxes: Sequence[Box], fill: str) -> None:
+        for box in boxes:
+            self.rectangle(box, fill)
+
     def rectangle(self, box: Box, fill: str, edge: str = "") -> None:
         corners = [(box.left, box.top), (box.right, box.top), (box.right, box.bottom), (box.left, box.bottom)]
         self.polygon(corners, fill, edge)

@@ -9,7 +9,7 @@ import numpy as np
 from barcodegui.analysis.network import Link, Network
 from barcodegui.analysis.tips import Tip
 from barcodegui.core.arrays import Floats
-from barcodegui.report.figures.ink import CENTRE, Box, Figure, Ink, Run, Target, taxon_runs
+from barcodegui.report.figures.ink import CENTRE, RIGHT, Box, Figure, Ink, Run, Target, taxon_runs
 from barcodegui.report.figures.parts import SMALL, Key, count, draw_legend, legend_lines, tip_target
 from barcodegui.report.style import name_html
 
@@ -54,9 +54,14 @@ class NetworkFigure(Figure):
         taken = [Box(x - r, y - r, 2 * r, 2 * r) for (x, y), r in zip(points.tolist(), radii.tolist(), strict=True)]
         for node, box in enumerate(taken):
             self._node(ink, node, box)
-        for node, tips in enumerate(network.nodes):
-            if network.subject in tips:
-                self._name_subject(ink, taken[node].inset(-3, -3, -3, -3), taken, room)
+        ends = points[np.array([(link.first, link.second) for link in network.links], int).reshape(-1, 2)]
+        spots = np.linspace(ends[:, 0], ends[:, 1], 7)[2:5].reshape(-1, 2)  # where the ticks and numbers are
+        taken += [Box(x - 6, y - 6, 12, 12) for x, y in spots.tolist()]
+        node = next(node for node, tips in enumerate(network.nodes) if network.subject in tips)
+        self._name_subject(ink, taken[node].inset(-3, -3, -3, -3), taken, room, marked=not self._shares[node])
+        ink.text(
+            view.right - 4, view.top + 8, [Run(network.note, theme.muted, scale=SMALL)] * bool(network.note), RIGHT
+        )
         ink.clip(None)
 
     def _link(self, ink: Ink, link: Link, points: Floats, radii: Floats) -> None:
@@ -104,17 +109,18 @@ class NetworkFigure(Figure):
         chosen = next((tip for tip in tips if not tip.sample), tips[0])
         return Target("<br>".join(lines), chosen.id, chosen.sample)
 
-    def _name_subject(self, ink: Ink, node: Box, taken: list[Box], room: Box) -> None:
-        """On the side where it hides the fewest haplotypes."""
+    def _name_subject(self, ink: Ink, node: Box, taken: list[Box], room: Box, marked: bool) -> None:
+        """On the side where it hides the least."""
         subject, theme, height = self.network.subject, ink.theme, ink.type.line
         colour = theme.verdict(subject.verdict) if subject.verdict else theme.text
         runs = ink.type.shorten([Run(subject.id, colour, bold=True)], room.width / 2)
-        width, (x, y) = ink.type.width(runs) + 14, node.centre
+        width, (x, y) = ink.type.width(runs) + (3 if marked else 14), node.centre
         corners = [(node.right + 2, y - height / 2), (node.left - width - 2, y - height / 2)]
         corners += [(left, top) for top in (node.top - height, node.bottom) for left in (x - width / 2, x, x - width)]
         places = [Box(min(max(left, room.left + 2), room.right - width), top, width, height) for left, top in corners]
         box = min(places, key=lambda place: sum(map(place.meets, taken)) + 9 * place.meets(node.inset(1, 1, 1, 1)))
         if node.meets(room):
-            ink.rectangle(box, theme.background)
-            ink.marker(box.left + 5, box.centre[1], subject.verdict)
-            ink.text(box.left + 12, box.centre[1], runs)
+            ink.rectangle(box.inset(0, 2, 0, 2), theme.background)
+            if not marked:
+                ink.marker(box.left + 5, box.centre[1], subject.verdict)
+            ink.text(box.right - 2, box.centre[1], runs, RIGHT)

@@ -1,5 +1,6 @@
 """What several figures say in the same way."""
 
+import re
 from collections.abc import Iterable, Sequence
 from html import escape
 
@@ -8,6 +9,7 @@ from barcodegui.core.calls import Verdict
 from barcodegui.report.figures.ink import Box, Ink, Run, Target, Type, taxon_runs
 from barcodegui.report.style import SYMBOLS, Theme, name_html
 
+_GENUS = re.compile(r"^( ?[A-Z])[a-z]+(?= [a-z])")
 SMALL = 0.9
 MOST_HINT_LINES = 8
 Key = tuple[str | Verdict, Sequence[Run]]  # a swatch's colour or a verdict, and its words
@@ -26,6 +28,13 @@ def tip_runs(tip: Tip, colour: str, theme: Theme, bold: bool = False) -> list[Ru
         return [Run(tip.id, theme.text, bold=bold)]
     twins = f" +{len(tip.twins):,}" if tip.twins else ""
     return [*taxon_runs(tip.name, colour, bold), Run(f" {tip.id}{twins}", theme.muted, bold=bold)]
+
+
+def fitted(type: Type, runs: Sequence[Run], room: float) -> list[Run]:
+    """Where a label is too long, the genus gives way first."""
+    if type.width(runs) > room + 0.01:
+        runs = [run._replace(text=_GENUS.sub(r"\1.", run.text)) if run.italic else run for run in runs]
+    return type.shorten(runs, room)
 
 
 def tip_target(tip: Tip, place: tuple[int, ...] = ()) -> Target:

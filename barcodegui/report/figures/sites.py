@@ -1,9 +1,11 @@
 """The sites at which a sample and its candidates differ."""
 
+from collections import defaultdict
+
 from barcodegui.analysis.sites import Sites
-from barcodegui.core.alphabet import decode
+from barcodegui.core.alphabet import BASES, decode
 from barcodegui.report.figures.ink import CENTRE, Box, Figure, Ink, Point, Run, Target, Type, taxon_runs
-from barcodegui.report.figures.parts import SMALL, count, tip_runs, tip_target
+from barcodegui.report.figures.parts import SMALL, count, fitted, tip_runs, tip_target
 from barcodegui.report.style import LIGHT, Theme
 
 LABEL_SHARE = 0.38  # of the width, at most
@@ -64,7 +66,7 @@ class SitesFigure(Figure):
         left, top = self._margins(ink.type, view.width)
         body = view.inset(left, top, 0, 0)
         if not self.columns.start:
-            ink.text(view.left + 6, view.top + 3 + cell / 2, ink.type.shorten(self.summary(theme), view.width - 12))
+            ink.text(view.left + 6, view.top + 3 + cell / 2, fitted(ink.type, self.summary(theme), view.width - 12))
         first = max(0, int((view.left - sheet.left) // cell))
         columns = self.columns[first : first + int(body.width // cell) + 2]
         origin = sheet.left + left - self.columns.start * cell
@@ -93,15 +95,20 @@ class SitesFigure(Figure):
                 ink.rectangle(band, theme.tint(theme.accent, 0.14))
             if tip.sample:
                 ink.marker(view.left + 10, y + cell / 2, tip.verdict)
-            ink.text(view.left + 18, y + cell / 2, ink.type.shorten(labels[row], left - 22))
+            ink.text(view.left + 18, y + cell / 2, fitted(ink.type, labels[row], left - 22))
             ink.offer(band._replace(width=left), tip_target(tip))
             ink.clip(room.inset(left, 0, 0, 0))
-            for column in columns:
-                letter, box = self._rows[row][column], Box(origin + column * cell, y, cell, cell)
-                if row and letter == self._rows[0][column] and letter in "ACGT":
-                    ink.circle(*box.centre, 1.1, theme.muted)
-                else:
-                    if letter in "ACGT":
-                        ink.rectangle(box.inset(0.5, 0.5, 0.5, 0.5), theme.tint(theme.base(letter), 0.18))
-                    ink.text(*box.centre, [Run(letter, theme.base(letter), bold=True)], CENTRE)
+            self._bases(ink, row, [(column, Box(origin + column * cell, y, cell, cell)) for column in columns])
         ink.clip(None)
+
+    def _bases(self, ink: Ink, row: int, cells: list[tuple[int, Box]]) -> None:
+        theme, ours, first = ink.theme, self._rows[row], self._rows[0]
+        letters: dict[str, list[Box]] = defaultdict(list)
+        for column, box in cells:
+            letters["." if row and ours[column] == first[column] in BASES else ours[column]].append(box)
+        ink.boxes([Box(box.centre[0] - 1, box.centre[1] - 1, 2, 2) for box in letters.pop(".", [])], theme.muted)
+        for letter, boxes in letters.items():
+            if letter in BASES:
+                ink.boxes([box.inset(0.5, 0.5, 0.5, 0.5) for box in boxes], theme.tint(theme.base(letter), 0.18))
+            for box in boxes:
+                ink.text(*box.centre, [Run(letter, theme.base(letter), bold=True)], CENTRE)

@@ -34,6 +34,11 @@ class SvgInk(Ink):
     def polygon(self, points: Sequence[Point], fill: str, edge: str = "") -> None:
         self.parts.append(f'<path d="M{_numbers(*(v for point in points for v in point))}z" {_paint(fill, edge)}/>')
 
+    def boxes(self, boxes: Sequence[Box], fill: str) -> None:
+        if boxes:
+            path = "".join(f"M{_numbers(x, y)}h{_numbers(w)}v{_numbers(h)}h{_numbers(-w)}z" for x, y, w, h in boxes)
+            self.parts.append(f'<path d="{path}" fill="{fill}"/>')
+
     def circle(self, x: float, y: float, radius: float, fill: str, edge: str = "") -> None:
         self.parts.append(f'<circle cx="{x:.1f}" cy="{y:.1f}" r="{radius:.1f}" {_paint(fill, edge)}/>')
 

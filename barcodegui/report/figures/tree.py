@@ -9,7 +9,7 @@ import numpy as np
 from barcodegui.analysis.folding import FoldedTree
 from barcodegui.core.arrays import Bools, Floats, Ints
 from barcodegui.report.figures.ink import RIGHT, Box, Figure, Ink, Point, Run, Target, Type, round_step
-from barcodegui.report.figures.parts import SMALL
+from barcodegui.report.figures.parts import SMALL, fitted
 from barcodegui.report.figures.projection import SWEEP, Circular, Projection, Rectangular
 from barcodegui.report.figures.tree_labels import TreeLabels
 
@@ -177,7 +177,7 @@ class TreeFigure(Figure):
         runs = (
             self.labels.stretch(ink.theme, row) if stretch else self.labels.leaf(ink.theme, node, node == self.chosen)
         )
-        box = projection.write(ink, start, row, ink.type.shorten(runs, projection.limit - start))
+        box = projection.write(ink, start, row, fitted(ink.type, runs, projection.limit - start))
         corners = np.array([[box.left, box.top, box.right, box.bottom]])
         ink.offer_many(
             corners, lambda _: Target(self.labels.stretch_hint(row)) if stretch else self.labels.target(node)
