@@ -1,10 +1,10 @@
 """Long work on other threads. A worker touches nothing of Qt: the GUI thread collects what it leaves."""
 
 import gc
+import logging
 import sys
 import threading
 import time
-import traceback
 from collections import deque
 from collections.abc import Callable
 from typing import Any
@@ -27,7 +27,7 @@ def explain(error: Exception) -> str:
         return str(error)
     if isinstance(error, MemoryError):
         return "There is not enough memory for this. Close other programs, or work on part of the library."
-    traceback.print_exception(error)
+    logging.getLogger("barcodegui").error("Unexpected error", exc_info=error)
     return f"BarcodeGUI met an error of its own ({type(error).__name__}: {error}). Your work is unchanged."
 
 

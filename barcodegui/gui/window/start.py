@@ -83,9 +83,7 @@ class StartPage(QWidget):
         self._recent_panel = panel(column(label("    Recent projects", bold=True), self._recent, None))
         title = column(None, label("BarcodeGUI", bold=True, scale=2.2), motto, None, spacing=2)
         body = column(
-            row(
-                icon, column(None, label("BarcodeGUI", bold=True, scale=2.2), motto, None, spacing=2), None, spacing=16
-            ),
+            row(icon, title, None, spacing=16),
             row(cards, self._recent_panel, spacing=24),
             label("You can also drop files or folders on this window, or paste sequences.", muted=True),
             spacing=22,
