@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from barcodegui.analysis.audit_survey import Profile, Survey, on_columns
+from barcodegui.analysis.audit.survey import Profile, Survey, on_columns
 from barcodegui.core.arrays import Bools, Floats, Ints
 from barcodegui.core.distance import distances_between
 from barcodegui.core.job import Job

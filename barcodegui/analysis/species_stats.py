@@ -6,8 +6,8 @@ from enum import StrEnum
 
 import numpy as np
 
-from barcodegui.analysis.audit_monophyly import intruders
-from barcodegui.analysis.audit_survey import Profile, Survey, on_columns, survey
+from barcodegui.analysis.audit.monophyly import intruders
+from barcodegui.analysis.audit.survey import Profile, Survey, on_columns, survey
 from barcodegui.analysis.diagnostics import Site, diagnostic_sites
 from barcodegui.core.alphabet import BASE_INDEX, MISSING
 from barcodegui.core.arrays import Codes, Ints

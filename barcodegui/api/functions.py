@@ -17,7 +17,7 @@ from barcodegui.methods.registry import AUSTERLITZ_METHODS, DEFAULT_METHOD, meth
 from barcodegui.project.model import Project
 
 if TYPE_CHECKING:
-    from barcodegui.analysis.audit_findings import Audit
+    from barcodegui.analysis.audit.findings import Audit
     from barcodegui.analysis.compare import Comparison
     from barcodegui.analysis.experiment import Results
     from barcodegui.core.parameters import Settings

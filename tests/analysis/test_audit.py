@@ -4,8 +4,7 @@ import numpy as np
 import pytest
 
 from barcodegui.align.library import build_reference
-from barcodegui.analysis import audit_survey
-from barcodegui.analysis.audit import Problem, audit
+from barcodegui.analysis.audit import Problem, audit, survey
 from barcodegui.core.alignment import Alignment
 from barcodegui.core.alphabet import decode, encode
 from barcodegui.core.errors import Cancelled, LimitError
@@ -162,7 +161,7 @@ def test_limit_and_cancel(monkeypatch):
     job.cancel()
     with pytest.raises(Cancelled):
         audit(make_reference(*simulate()), job)
-    monkeypatch.setattr(audit_survey, "MOST_HAPLOTYPES", 10)
+    monkeypatch.setattr(survey, "MOST_HAPLOTYPES", 10)
     with pytest.raises(LimitError, match="at most 10"):
         found(*simulate())
 

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from scipy.sparse.csgraph import connected_components
 
-from barcodegui.analysis.candidates import candidate_species, single_linkage, species_threshold
+from barcodegui.analysis.candidates import candidate_species, species_threshold
+from barcodegui.analysis.linkage import single_linkage
 from barcodegui.core.calls import Call, Verdict
 from barcodegui.core.distance import distance_matrix
 from barcodegui.core.job import Job

@@ -3,7 +3,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from barcodegui.analysis.audit_survey import survey
+from barcodegui.analysis.audit.survey import survey
 from barcodegui.analysis.gap import barcode_gap
 from barcodegui.core.distance import Metric, distance_matrix
 from barcodegui.core.job import Job

@@ -4,7 +4,7 @@ import msprime
 import numpy as np
 import pytest
 
-from barcodegui.analysis.audit_survey import survey
+from barcodegui.analysis.audit.survey import survey
 from barcodegui.analysis.diagnostics import diagnostic_sites
 from barcodegui.analysis.species_stats import Comparison, compared_with, species_sites, species_table
 from barcodegui.core.alphabet import encode_rows

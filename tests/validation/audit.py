@@ -10,8 +10,8 @@ import time
 import numpy as np
 
 from barcodegui.analysis.audit import Problem, audit
-from barcodegui.analysis.audit_monophyly import intruders
-from barcodegui.analysis.audit_survey import survey
+from barcodegui.analysis.audit.monophyly import intruders
+from barcodegui.analysis.audit.survey import survey
 from barcodegui.core.job import Job
 from barcodegui.phylo.build import build_tree
 from tests.support import SHARED, make_reference, read_plain

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QTabWidget
 
-from barcodegui.analysis.audit_findings import listed
+from barcodegui.analysis.audit.findings import listed
 from barcodegui.analysis.candidates import Candidates
 from barcodegui.analysis.diagnostics import sites_table
 from barcodegui.analysis.evidence import Evidence, gather

@@ -2,8 +2,8 @@
 
 from PySide6.QtWidgets import QComboBox, QLineEdit
 
-from barcodegui.analysis.audit_findings import listed
-from barcodegui.analysis.audit_survey import Survey, survey
+from barcodegui.analysis.audit.findings import listed
+from barcodegui.analysis.audit.survey import Survey, survey
 from barcodegui.analysis.diagnostics import Site, sites_table
 from barcodegui.analysis.species_stats import Comparison, compared_with, species_sites, species_table
 from barcodegui.core.job import Job

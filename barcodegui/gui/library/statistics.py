@@ -3,7 +3,7 @@
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QDialog, QDoubleSpinBox, QGridLayout, QLayout, QWidget
 
-from barcodegui.analysis.audit_survey import survey
+from barcodegui.analysis.audit.survey import survey
 from barcodegui.analysis.calibration import reliability
 from barcodegui.analysis.distributions import Distributions, distributions
 from barcodegui.analysis.gap import Gap, barcode_gap

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from barcodegui.analysis.audit_findings import Finding, Problem, listed
-from barcodegui.analysis.audit_mislabels import reach_of, split_of
-from barcodegui.analysis.audit_monophyly import intruders
-from barcodegui.analysis.audit_survey import Profile, Survey
-from barcodegui.analysis.candidates import components
+from barcodegui.analysis.audit.findings import Finding, Problem, listed
+from barcodegui.analysis.audit.mislabels import reach_of, split_of
+from barcodegui.analysis.audit.monophyly import intruders
+from barcodegui.analysis.audit.survey import Profile, Survey
+from barcodegui.analysis.linkage import components
 from barcodegui.core.arrays import Ints
 from barcodegui.core.job import Job
 

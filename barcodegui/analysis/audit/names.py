@@ -3,9 +3,9 @@
 import re
 from collections import Counter, defaultdict
 
-from barcodegui.analysis.audit_findings import Finding, Problem
-from barcodegui.analysis.audit_mislabels import reach_of
-from barcodegui.analysis.audit_survey import Profile, Survey
+from barcodegui.analysis.audit.findings import Finding, Problem
+from barcodegui.analysis.audit.mislabels import reach_of
+from barcodegui.analysis.audit.survey import Profile, Survey
 from barcodegui.core.specimens import Reference
 
 SAME_GENUS_DISTANCE = 0.15  # a misspelt genus is looked for among relatives this near

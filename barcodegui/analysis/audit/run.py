@@ -1,4 +1,4 @@
-"""The problems in a library, worst first."""
+"""Running the checks in order, and joining what several loci say."""
 
 import math
 from collections import defaultdict
@@ -6,17 +6,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from barcodegui.analysis.audit_findings import Audit, Finding, Problem
-from barcodegui.analysis.audit_mislabels import Mislabel, find_mislabels, reach_of, split_of
-from barcodegui.analysis.audit_names import find_misspellings
-from barcodegui.analysis.audit_records import are_short, duplicate_records, known_lengths, sequence_findings
-from barcodegui.analysis.audit_species import species_findings
-from barcodegui.analysis.audit_survey import Survey, profile_species, survey
+from barcodegui.analysis.audit.findings import Audit, Finding, Problem
+from barcodegui.analysis.audit.mislabels import Mislabel, find_mislabels, reach_of, split_of
+from barcodegui.analysis.audit.names import find_misspellings
+from barcodegui.analysis.audit.records import are_short, duplicate_records, known_lengths, sequence_findings
+from barcodegui.analysis.audit.species import species_findings
+from barcodegui.analysis.audit.survey import Survey, profile_species, survey
 from barcodegui.core.arrays import Bools
 from barcodegui.core.job import Job
 from barcodegui.core.specimens import Locus, Reference
-
-__all__ = ["Audit", "Finding", "Problem", "audit"]
 
 
 def audit(reference: Reference, job: Job) -> Audit:

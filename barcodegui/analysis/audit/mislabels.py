@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from barcodegui.analysis.audit_survey import Profile, Survey, on_columns
+from barcodegui.analysis.audit.survey import Profile, Survey, on_columns
 from barcodegui.core.alphabet import BASE_INDEX, MISSING
 from barcodegui.core.arrays import Floats, Ints
 from barcodegui.core.distance import distances_between

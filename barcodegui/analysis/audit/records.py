@@ -8,7 +8,7 @@ import numpy as np
 
 from barcodegui.align.coding import find_coding
 from barcodegui.align.library import EXACT_REPEATS, REPEATED_IDS
-from barcodegui.analysis.audit_findings import Finding, Problem, listed
+from barcodegui.analysis.audit.findings import Finding, Problem, listed
 from barcodegui.core.alphabet import GAP, N
 from barcodegui.core.arrays import Bools, Ints
 from barcodegui.core.job import Job

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from barcodegui.analysis.audit_survey import Profile, Survey, on_columns
+from barcodegui.analysis.audit.survey import Profile, Survey, on_columns
 from barcodegui.core.alignment import Alignment
 from barcodegui.core.arrays import Ints
 from barcodegui.core.job import Job
