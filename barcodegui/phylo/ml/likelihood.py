@@ -3,22 +3,25 @@
 import numpy as np
 
 from barcodegui.core.alignment import haplotypes
-from barcodegui.core.alphabet import GAP, A, C, G, N, T
+from barcodegui.core.alphabet import A, C, G, N, T
 from barcodegui.core.arrays import Codes, Floats
 from barcodegui.core.errors import LimitError
 from barcodegui.core.job import Job
 from barcodegui.phylo.ml import pruning
+from barcodegui.phylo.ml.links import from_links, to_links
 from barcodegui.phylo.ml.models import CATEGORIES, Model, fill_gamma_rates
+from barcodegui.phylo.ml.regrafting import regraft_long_branches
 from barcodegui.phylo.rooting import reroot
 from barcodegui.phylo.tree import Tree
 
 MAX_BYTES = 3e9
+LONG_BRANCH = 4  # substitutions
 LANES = 16  # patterns are padded to a multiple of this, so that SIMD loops have no remainder
 
 
 def site_patterns(codes: Codes) -> tuple[Codes, Floats]:
-    """The distinct columns, with gaps as unknown bases, and how many sites show each."""
-    columns = np.where(codes == GAP, np.uint8(N), codes).T
+    """The distinct columns, and how many sites show each."""
+    columns = codes.T
     distinct, places = haplotypes(columns)
     padded = -(-len(distinct) // LANES) * LANES
     patterns = np.full((len(codes), padded), N, np.uint8)
@@ -27,26 +30,23 @@ def site_patterns(codes: Codes) -> tuple[Codes, Floats]:
 
 
 class Likelihood:
-    """The tree is unrooted and binary, as neighbour joining makes it, with at least three tips."""
+    """The tree is unrooted and binary, as neighbour joining makes it, with at least three tips. Gaps are N."""
 
     def __init__(self, tree: Tree, codes: Codes, job: Job) -> None:
         self._patterns, weights = site_patterns(codes)
         counts = np.bincount(codes.ravel(), minlength=N)[[A, C, G, T]] + 0.1
         self.frequencies: Floats = counts / counts.sum()
         self._names, self._job = tree.names, job
-        tree = reroot(tree, 0, 0.0)  # so that every inner branch has a node above it to swap with
-        self.length = np.clip(tree.length, pruning.SHORTEST, pruning.LONGEST)
-        self.children = np.zeros((len(tree), 2), np.int64)
-        self.children[tree.tips :] = np.argsort(tree.parent[:-1], kind="stable").reshape(-1, 2)
-        shape = (len(tree) + tree.tips + pruning.SCRATCH, 4 * CATEGORIES, len(weights))
+        self._take(tree)
+        shape = (5 * tree.tips + pruning.SCRATCH, 4 * CATEGORIES, len(weights))
         if (size := 8 * shape[0] * shape[1] * shape[2]) > MAX_BYTES:
             raise LimitError(
                 f"A likelihood tree of {tree.tips:,} distinct sequences would take {size / 1e9:.1f} GB, and the limit "
                 f"is {MAX_BYTES / 1e9:.0f} GB. Use neighbour joining, or work on one family or genus at a time."
             )
         self._work = pruning.Work(
-            np.empty(shape), weights, np.empty((3, len(weights))), np.empty((3, CATEGORIES, 4, 4)), np.empty(0),
-            np.zeros((4, 4)),
+            np.empty(shape), weights, np.empty(4), np.empty((3, len(weights))), np.empty((3, CATEGORIES, 4, 4)),
+            np.empty(0), np.zeros((4, 4)),
         )  # fmt: skip
         self._path = np.empty(len(tree), np.int64)
 
@@ -58,13 +58,26 @@ class Likelihood:
             fill_gamma_rates(shape, rates)
         self._work.matrices[pruning.RIGHT_VECTORS], self._work.matrices[pruning.LEFT_VECTORS] = right, left
         self._work = self._work._replace(decay=(rates[:, np.newaxis] * values).ravel())
-        self._model = model
+        self._work.frequencies[:], self._model = model.frequencies, model
         return self._walk(pruning.EVALUATE)
 
     def improve(self, swap: bool = False) -> float:
         """Fit each branch once, and if asked try its interchanges. Returns the new log-likelihood."""
         self._work.counts.fill(0.0)
         return self._walk(pruning.SWAP if swap else pruning.FIT)
+
+    def regraft(self) -> float:
+        """Move long branches to better places, and return the gain. `evaluate` must follow."""
+        linked, spans = to_links(self.tree())
+        waiting, levels, forks = np.empty((3, len(self.length)), np.int64)
+        gain = regraft_long_branches(
+            self._work, self._patterns, linked, np.maximum(spans, pruning.SHORTEST, out=spans),
+            LONG_BRANCH / self._work.weights.sum(), np.zeros(len(linked), np.uint8), waiting, levels, forks,
+            np.empty(len(self._work.vectors)), self._job.stop,
+        )  # fmt: skip
+        self._job.check()
+        self._take(from_links(linked, spans, self._names))
+        return gain
 
     def changes(self) -> Floats:
         """As of the last `improve`, the expected changes from base to base, and on the diagonal the time in each."""
@@ -87,10 +100,16 @@ class Likelihood:
         parent[first], length[first], length[top] = top, length[first] + length[top], 0.0
         return Tree(parent, length, self._names).renumbered(np.array([*range(tips), *inner[::-1]]))
 
+    def _take(self, tree: Tree) -> None:
+        tree = reroot(tree, 0, 0.0)  # so that every inner branch has a node above it to swap with
+        self.length = np.clip(tree.length, pruning.SHORTEST, pruning.LONGEST)
+        self.children = np.zeros((len(tree), 2), np.int64)
+        self.children[tree.tips :] = np.argsort(tree.parent[:-1], kind="stable").reshape(-1, 2)
+
     def _walk(self, mode: int) -> float:
         seen = np.zeros(len(self.length), np.int64)
         score = pruning.walk(
-            self._work, self._patterns, self._model.frequencies, self.children, self.length, self._path, seen, mode,
+            self._work, self._patterns, self.children, self.length, self._path, seen, mode,
             self._job.stop,
         )  # fmt: skip
         self._job.check()

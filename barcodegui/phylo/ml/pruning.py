@@ -22,6 +22,7 @@ _TINY = 1e-60
 class Work(NamedTuple):
     vectors: Floats  # slot, 4 × category + base, pattern
     weights: Floats  # sites of each pattern
+    frequencies: Floats  # of the bases
     sums: Floats  # three rows of scratch, by pattern
     matrices: Floats  # RIGHT_VECTORS, LEFT_VECTORS or CHANGE; category; 4 × 4
     decay: Floats  # eigenvalue × rate, by 4 × category + eigenvector
@@ -30,7 +31,7 @@ class Work(NamedTuple):
 
 @fast_kernel
 def walk(
-    work: Work, tips: Codes, frequencies: Floats, children: Ints, length: Floats, path: Ints, seen: Ints,
+    work: Work, tips: Codes, children: Ints, length: Floats, path: Ints, seen: Ints,
     mode: int, stop: Codes,
 ) -> float:  # fmt: skip
     """Visit every node, and return the log-likelihood. FIT and SWAP need the vectors of an earlier walk.
@@ -49,12 +50,12 @@ def walk(
         side = 0 if node < len(tips) or not seen[children[node, 0]] else 1
         if node < len(tips) or seen[children[node, side]]:  # all beneath it is done
             if node >= len(tips):
-                scale += _multiply(work, children[node, 0], children[node, 1], inner)
+                scale += multiply(work, children[node, 0], children[node, 1], inner)
             elif mode == EVALUATE:
-                _spell_out(work, tips[node], inner)
+                spell_out(work, tips[node], inner)
             if depth == 0:
                 break
-            _along_branch(work, length[node], inner, node)
+            along_branch(work, length[node], inner, node)
             seen[node], depth = 1, depth - 1
             continue
         child, sister = children[node, side], children[node, 1 - side]
@@ -62,24 +63,46 @@ def walk(
         if mode != EVALUATE:
             above = nodes + depth
             if child < len(tips):
-                _spell_out(work, tips[child], inner)
+                spell_out(work, tips[child], inner)
             else:
                 if mode == SWAP and depth:
                     _interchange(work, children, length, node, side, above)
                     sister = children[node, 1 - side]
-                _multiply(work, children[child, 0], children[child, 1], inner)
-            _multiply(work, above, sister, outer)
+                multiply(work, children[child, 0], children[child, 1], inner)
+            multiply(work, above, sister, outer)
             length[child] = _fit_length(work, length[child])
             _add_counts(work, length[child])
             if child >= len(tips):
-                _along_branch(work, length[child], outer, above + 1)
+                along_branch(work, length[child], outer, above + 1)
         depth += 1
-    for pattern in range(len(work.weights)):
-        total = 0.0
-        for row in range(rows):
-            total += frequencies[row % 4] * vectors[inner, row, pattern]
-        scale += work.weights[pattern] * math.log(total * 4 / rows)
-    return scale
+    return scale + log_likelihood(work, inner)
+
+
+@fast_kernel
+def log_likelihood(work: Work, slot: int) -> float:
+    """From a vector that holds all that the tree says at one point."""
+    sums, rows = work.sums, len(work.decay)
+    for p in range(len(work.weights)):
+        sums[0, p] = 1e-250
+    for row in range(rows):
+        share = work.frequencies[row % 4] * 4 / rows
+        for p in range(len(work.weights)):
+            sums[0, p] += share * work.vectors[slot, row, p]
+    return _sum_logs(work)
+
+
+@fast_kernel
+def _sum_logs(work: Work) -> float:
+    """Of `sums[0]`. Most patterns occur once, and those share a logarithm."""
+    total, product = 0.0, 1.0
+    for p in range(len(work.weights)):
+        if work.weights[p] == 1 and work.sums[0, p] > 1e-100:
+            product *= work.sums[0, p]
+            if product < 1e-200:
+                total, product = total + math.log(product), 1.0
+        elif work.weights[p]:
+            total += work.weights[p] * math.log(work.sums[0, p])
+    return total + math.log(product)
 
 
 @fast_kernel
@@ -91,11 +114,10 @@ def _interchange(work: Work, children: Ints, length: Floats, node: int, side: in
     for moved in range(2, -1, -1):  # 2 is the arrangement as it stands
         first = sister if moved == 0 else children[child, 0]
         second = sister if moved == 1 else children[child, 1]
-        score = _multiply(work, first, second, inner)
-        score += _multiply(work, above, sister if moved == 2 else children[child, moved], outer)
+        score = multiply(work, first, second, inner)
+        score += multiply(work, above, sister if moved == 2 else children[child, moved], outer)
         fitted = _fit_length(work, length[child])
-        for pattern in range(len(work.weights)):
-            score += work.weights[pattern] * math.log(work.sums[0, pattern])
+        score += _sum_logs(work)
         if score > best + 1e-3:
             best, best_length, leaves = score, fitted, moved
     length[child] = best_length
@@ -178,7 +200,7 @@ def _add_counts(work: Work, length: float) -> None:
 
 
 @fast_kernel
-def _along_branch(work: Work, length: float, source: int, target: int) -> None:
+def along_branch(work: Work, length: float, source: int, target: int) -> None:
     matrices = work.matrices
     for category in range(len(work.decay) // 4):
         for i in range(4):
@@ -211,7 +233,7 @@ def _transform(work: Work, matrices: Floats, source: int, target: int) -> None:
 
 
 @fast_kernel
-def _multiply(work: Work, first: int, second: int, target: int) -> float:
+def multiply(work: Work, first: int, second: int, target: int) -> float:
     """Patterns near underflow are scaled up; the log of all that was taken out is returned."""
     vectors, sums, patterns = work.vectors, work.sums, len(work.weights)
     for p in range(patterns):
@@ -230,7 +252,7 @@ def _multiply(work: Work, first: int, second: int, target: int) -> float:
 
 
 @fast_kernel
-def _spell_out(work: Work, codes: Codes, target: int) -> None:
+def spell_out(work: Work, codes: Codes, target: int) -> None:
     for row in range(len(work.decay)):
         base = 1 << row % 4
         for p in range(len(codes)):

@@ -1,21 +1,24 @@
-"""Model choice by AIC on a starting tree, then a search by nearest-neighbour interchanges."""
+"""Model choice by AIC on a starting tree, then a search by interchanges and regrafting."""
 
 import math
 from dataclasses import dataclass
 
 import numpy as np
 
+from barcodegui.core.alphabet import GAP, N
 from barcodegui.core.arrays import Codes, Floats
 from barcodegui.core.errors import InputError
 from barcodegui.core.job import Job
 from barcodegui.core.table import Table
 from barcodegui.phylo.ml.likelihood import Likelihood
 from barcodegui.phylo.ml.models import MODEL_NAMES, Model
+from barcodegui.phylo.ml.parsimony import more_parsimonious
 from barcodegui.phylo.tree import Tree
 
 TOLERANCE = 0.05  # in log-likelihood
 MOST_ROUNDS = 50
 LEAST_SHAPE, MOST_SHAPE = 0.02, 100.0
+_CHANGED = 1 - np.eye(4)
 _FIRST_GUESS = np.ones((4, 4)) + 4 * np.eye(4)[[2, 3, 0, 1]]  # more transitions than transversions
 
 
@@ -50,29 +53,34 @@ def maximise_likelihood(start: Tree, codes: Codes, job: Job, model: str | None =
     """`start` is a neighbour-joining tree of the rows. Without a model's name, AIC chooses among all."""
     if model is not None and model not in MODEL_NAMES:
         raise InputError(f"There is no model '{model}'. The models are: {', '.join(MODEL_NAMES)}.")
-    likelihood = Likelihood(start, codes, job)
+    codes = np.where(codes == GAP, np.uint8(N), codes)
+    likelihood = Likelihood(more_parsimonious(start, codes, job), codes, job)
     names = MODEL_NAMES if model is None else (model,)
     tried: list[_State] = []
     shape, changes = 0.5, _FIRST_GUESS
     for name in names:  # each starts where the last ended
-        job.report(0.6 * len(tried) / len(names), "Choosing a model")
+        job.report(0.5 * len(tried) / len(names), "Choosing a model")
         state = _climb(likelihood, name, shape, changes, min((state.aic for state in tried), default=math.inf))
         tried.append(state)
         shape, changes = state.shape, state.changes
     tried.sort(key=lambda state: state.aic)
     best = tried[0]
     likelihood.length = best.length.copy()
-    best = _climb(likelihood, best.model.name, best.shape, best.changes, search=job.part(0.6, 1, "Improving the tree"))
-    return Fit(likelihood.tree(), best.model, best.shape, best.score, _aic_table(tried))
+    for done in range(MOST_ROUNDS):
+        step = job.part(1 - 0.5 ** (done + 1), 1 - 0.5 ** (done + 2), "Improving the tree")
+        best = _climb(likelihood, best.model.name, best.shape, best.changes, search=step)
+        tree = likelihood.tree()
+        if likelihood.regraft() < max(0.5, -2e-4 * best.score):
+            break
+    return Fit(tree, best.model, best.shape, best.score, _aic_table(tried))
 
 
 def _climb(
     likelihood: Likelihood, name: str, shape: float, changes: Floats, rival: float = math.inf, search: Job | None = None
 ) -> _State:
     """Improve rates, gamma shape and branches in turn. A model far behind the `rival` AIC is fitted less finely."""
-    before = None
+    before, model = None, Model.from_counts(name, likelihood.frequencies, changes)
     for done in range(MOST_ROUNDS):
-        model = Model.from_counts(name, likelihood.frequencies, changes)
         score = likelihood.evaluate(model, shape)
         before = score if before is None else before
         if model.has_gamma:
@@ -80,7 +88,9 @@ def _climb(
         score = likelihood.improve(swap=search is not None)
         changes = likelihood.changes()
         state = _State(model, shape, score, likelihood.length.copy(), changes)
-        if score - before < max(TOLERANCE, -1e-5 * score, 0.01 * (state.aic - rival)):
+        model = Model.from_counts(name, likelihood.frequencies, changes)
+        promised = (changes * np.log(model.rate_matrix / state.model.rate_matrix) ** 2 * _CHANGED).sum() / 2
+        if max(score - before, promised) < max(TOLERANCE, -1e-5 * score, 0.01 * (state.aic - rival)):
             break
         before = score
         if search:
