@@ -74,6 +74,7 @@ def place_samples(records: Sequence[Record], reference: Reference, job: Job) -> 
         tuple(map(on_locus, reference.loci)),
         (renamed,) if joined.renamed else (),
         dict(flags),
+        {place: ids[owner] for place, owner in enumerate(joined.owners.tolist()) if ids[owner] != records[place].id},
     )
 
 

@@ -125,3 +125,4 @@ class Samples(Specimens):
     """
 
     flags: Mapping[str, tuple[Flag, ...]] = field(default_factory=dict)  # by id
+    suffixed: Mapping[int, str] = field(default_factory=dict)  # the new id of a record that repeats one, by its place

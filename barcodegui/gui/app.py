@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication
 from barcodegui.core.version import VERSION
 from barcodegui.gui.window.appearance import follow_preference
 from barcodegui.gui.window.main import MainWindow
-from barcodegui.gui.worker import wait_for_threads
+from barcodegui.gui.worker import explain, wait_for_threads
 
 
 def run(paths: Sequence[Path] = (), example: bool = False) -> int:
@@ -23,6 +23,7 @@ def run(paths: Sequence[Path] = (), example: bool = False) -> int:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's loop would swallow Ctrl+C; unsaved work can be recovered
     follow_preference()
     window = MainWindow()
+    sys.excepthook = lambda _kind, error, _traceback: window.session.failed.emit(explain(error))
     window.show()
     QTimer.singleShot(0, window, lambda: window.begin(paths, example))
     status = application.exec()

@@ -2,16 +2,15 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Generic, TypeVar
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
-    QFileDialog,
     QFormLayout,
     QGridLayout,
+    QLabel,
     QLineEdit,
     QSpinBox,
     QWidget,
@@ -20,6 +19,7 @@ from PySide6.QtWidgets import (
 from barcodegui.core.errors import InputError
 from barcodegui.core.parameters import Parameter, Settings, Value
 from barcodegui.gui.widgets import button, label, panel, row, tooltip
+from barcodegui.gui.window.choosing import files_to_open
 
 S = TypeVar("S", bound=Settings)
 LARGEST_WHOLE = 2**31 - 1
@@ -36,11 +36,13 @@ class SettingsForm(QWidget, Generic[S]):
     """A value that is not allowed is explained under the form, and `settings()` raises `InputError`."""
 
     changed = Signal()
+    explained = Signal(str)  # the help of the setting that has the focus or the pointer
 
     def __init__(self, settings: S, parent: QWidget | None = None, *, hidden: Collection[str] = ()) -> None:
         super().__init__(parent)
         self._settings = settings
         self._fields: dict[str, _Field] = {}
+        self.captions: list[QLabel] = []
         self.problem = label(wrap=True, bold=True)
         layout = QFormLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
@@ -72,6 +74,11 @@ class SettingsForm(QWidget, Generic[S]):
     def valid(self) -> bool:
         return not self.problem.text()
 
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.FocusIn, QEvent.Type.Enter) and isinstance(watched, QWidget):
+            self.explained.emit(watched.accessibleDescription())
+        return False
+
     def _add(self, layout: QFormLayout, key: str, declared: Parameter) -> None:
         field = self._fields[key] = self._field(declared)
         caption = label(declared.label)
@@ -79,6 +86,8 @@ class SettingsForm(QWidget, Generic[S]):
         field.widget.setAccessibleDescription(declared.help)
         for widget in (caption, field.widget):
             widget.setToolTip(tooltip(declared.help))
+        field.widget.installEventFilter(self)
+        self.captions.append(caption)
         if declared.unit:
             line = row(field.widget, label(declared.unit, muted=True))
             line.setStretch(0, 1)
@@ -148,9 +157,9 @@ class SettingsForm(QWidget, Generic[S]):
             self._check()
 
         def choose() -> None:
-            if chosen := QFileDialog.getOpenFileName(self, declared.label)[0]:
+            for chosen in files_to_open(self, declared.label)[:1]:
                 try:
-                    put(Path(chosen).read_text("utf-8-sig", "replace"), Path(chosen).name)
+                    put(chosen.read_text("utf-8-sig", "replace"), chosen.name)
                 except OSError as error:
                     self._complain(f"{chosen} could not be read: {error.strerror}.")
 

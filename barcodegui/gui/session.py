@@ -98,7 +98,12 @@ class Session(QObject):
             if project.records is not records or loci[0] is not loci[1]:
                 self.failed.emit(f"“{change.title}” was not done, because the project changed meanwhile.")
                 return
+            dropped = len(self.project.curation) if change.library else 0
             self.apply(change.title, project.with_samples(change.records, samples))
+            if dropped:
+                self.noticed.emit(
+                    f"Your changes to the previous library ({dropped:,}) do not carry over. Undo brings it back."
+                )
             if then:
                 then()
 

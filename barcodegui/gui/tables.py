@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QItemSelection, QModelIndex, QPersistentModelIndex, Qt, Signal
-from PySide6.QtGui import QAction, QFont, QGuiApplication, QKeySequence, QPainter, QPaintEvent
+from PySide6.QtGui import QAction, QColor, QFont, QGuiApplication, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView, QWidget
 
 from barcodegui.core.table import Cell, Table
@@ -13,12 +13,14 @@ from barcodegui.gui.widgets import tooltip
 
 Index = QModelIndex | QPersistentModelIndex
 Formats = Mapping[str, str | Callable[[Any], str]]
+Colours = Mapping[str, Callable[[Any], str]]
 NO_INDEX = QModelIndex()
 NO_TABLE = Table("", (), ())
 WIDEST_COLUMN = 340
 
 _DISPLAY, _TOOLTIP = Qt.ItemDataRole.DisplayRole.value, Qt.ItemDataRole.ToolTipRole.value
 _FONT, _ALIGNMENT = Qt.ItemDataRole.FontRole.value, Qt.ItemDataRole.TextAlignmentRole.value
+_COLOUR = Qt.ItemDataRole.ForegroundRole.value
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 
@@ -57,11 +59,13 @@ def paint_placeholder(view: QAbstractItemView, text: str) -> None:
 class TableModel(QAbstractTableModel):
     """`order` lists the table's rows that are shown."""
 
-    def __init__(self, formats: Formats, italic: Collection[str], parent: QWidget) -> None:
+    def __init__(
+        self, formats: Formats, italic: Collection[str], colours: Colours, tips: Mapping[str, str], parent: QWidget
+    ) -> None:
         super().__init__(parent)
         self.table = NO_TABLE
         self.order: Sequence[int] = ()
-        self._formats, self._italic = formats, italic
+        self._formats, self._italic, self._colours, self._tips = formats, italic, colours, tips
         self._slanted = QFont()
         self._slanted.setItalic(True)
         self._numeric: list[bool] = []
@@ -91,6 +95,8 @@ class TableModel(QAbstractTableModel):
             return _RIGHT if self._numeric[index.column()] else _LEFT
         if role == _FONT and self.table.columns[index.column()] in self._italic:
             return self._slanted
+        if role == _COLOUR and (colour := self._colours.get(self.table.columns[index.column()])):
+            return QColor(colour(self.table.rows[self.order[index.row()]][index.column()]))
         if role == _TOOLTIP:
             return tooltip(self.text(index.row(), index.column()))
         return None
@@ -101,6 +107,8 @@ class TableModel(QAbstractTableModel):
         if role == _DISPLAY:
             name = self.table.columns[section].replace("_", " ")
             return name[0].upper() + name[1:] if name[:2].isascii() and name[:2].isalpha() and name[1:] else name
+        if role == _TOOLTIP:
+            return tooltip(self._tips.get(self.table.columns[section], ""))
         return (_RIGHT if self._numeric[section] else _LEFT) if role == _ALIGNMENT else None
 
 
@@ -108,6 +116,7 @@ class TableView(QTableView):
     """Rows are always given by their place in `table.rows`, however the view is sorted or searched.
 
     `formats` maps a column to a format such as ".1%", or to a function. `empty` is shown when no row is.
+    `colours` maps a column to a function that gives a cell's colour, and `tips` to its heading's tooltip.
     With `wrap`, a table of two columns has rows as tall as their text.
     """
 
@@ -121,12 +130,14 @@ class TableView(QTableView):
         *,
         formats: Formats | None = None,
         italic: Collection[str] = ("species",),
+        colours: Colours | None = None,
+        tips: Mapping[str, str] | None = None,
         empty: str = "",
         wrap: bool = False,
     ) -> None:
         super().__init__(parent, showGrid=False, wordWrap=False, alternatingRowColors=True, tabKeyNavigation=False)
         self.empty, self._wrap = empty, wrap
-        self._model = TableModel(formats or {}, italic, self)
+        self._model = TableModel(formats or {}, italic, colours or {}, tips or {}, self)
         self._search, self._silent = "", False
         self.setModel(self._model)
         self.setAccessibleName(name)

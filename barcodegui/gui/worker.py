@@ -21,7 +21,7 @@ SWITCH_SECONDS = 0.0003  # Qt takes the GIL for every call into Python, and by d
 _running: list["Task"] = []  # of all windows, cancelled ones included, until their threads end
 
 
-def explain(error: Exception) -> str:
+def explain(error: BaseException) -> str:
     """An error as a message for the user."""
     if isinstance(error, BarcodeError):
         return str(error)
@@ -111,6 +111,11 @@ class Workers(QObject):
         return [task for task in self._tasks if task.active]
 
     @property
+    def seen(self) -> list[Task]:
+        """The active tasks whose progress the user is shown."""
+        return [task for task in self.active if not task.quiet]
+
+    @property
     def idle(self) -> bool:
         """No thread is left, not even a cancelled one."""
         return not self._tasks
@@ -145,7 +150,7 @@ class Workers(QObject):
         self._announce()
 
     def _announce(self) -> None:
-        state = [(task, round(task.fraction, 3), task.text) for task in self.active if not task.quiet]
+        state = [(task, round(task.fraction, 3), task.text) for task in self.seen]
         if state != self._shown:
             self._shown = state
             self.progressed.emit()

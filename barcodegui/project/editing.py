@@ -1,5 +1,6 @@
 """Adding samples, and moving identified ones into the library."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -15,10 +16,13 @@ from barcodegui.io.names import parse_name
 from barcodegui.project.library import Library
 from barcodegui.project.model import Project
 
+_SUFFIX = re.compile(r"_\d+$")  # that a repeated id is given
+
 
 def add_records(present: Sequence[Record], new: Sequence[Record]) -> tuple[list[Record], list[Notice]]:
     """All the records, less new ones that are there already."""
-    held = {(record.id, record.sequence) for record in present}
+    ids = {record.id for record in present}
+    held = {(name, r.sequence) for r in present for name in (r.id, _SUFFIX.sub("", r.id)) if name in ids}
     repeats = tuple(record.id for record in new if (record.id, record.sequence) in held)
     notices = [Notice("Samples that were already open were not added again", repeats)] if repeats else []
     return [*present, *(record for record in new if (record.id, record.sequence) not in held)], notices

@@ -130,7 +130,12 @@ class Project:
         return replace(self, library=self.library.amended(amendments)) if self.library else self
 
     def with_samples(self, records: Sequence[Record], samples: Samples | None) -> Project:
-        """Calls and decisions go with the samples that are no longer there."""
+        """Calls and decisions go with the samples that are no longer there.
+
+        A record keeps the suffix that its id was given, so that no later change hands it another's decision.
+        """
+        if samples is not None and (new := samples.suffixed):
+            records = [replace(r, id=new[place]) if place in new else r for place, r in enumerate(records)]
         changed = replace(self, records=tuple(records), samples=samples)
         gone = set(self.sample_ids) - set(changed.sample_ids)
         return changed._forgetting(gone) if gone else changed
@@ -145,7 +150,9 @@ class Project:
     def with_run(self, run: Assignment) -> Project:
         earlier = self.with_opinion(self.assignment).others if self.assignment else self.others
         others = tuple(kept for kept in earlier if kept.method != run.method)
-        return replace(self, assignment=run, previous=self.assignment, others=others)
+        changed = replace(self, assignment=run, previous=self.assignment, others=others)
+        gone = {call.query for call in run.calls} - set(self.sample_ids)  # removed while it ran
+        return changed._forgetting(gone) if gone else changed
 
     def with_opinion(self, run: Assignment) -> Project:
         """Keep another method's run beside the latest."""

@@ -6,11 +6,11 @@ from datetime import date
 from functools import partial
 
 from PySide6.QtCore import QObject, Qt
-from PySide6.QtGui import QAction, QGuiApplication
+from PySide6.QtGui import QAction, QGuiApplication, QKeySequence
 
 from barcodegui.core.calls import Verdict
 from barcodegui.gui.actions import action
-from barcodegui.gui.identify.dialogs import AdditionDialog, NoteDialog, RenameDialog, determiner
+from barcodegui.gui.identify.dialogs import AdditionDialog, DeterminerDialog, NoteDialog, RenameDialog, determiner
 from barcodegui.gui.identify.queue import Queue
 from barcodegui.gui.session import Session
 from barcodegui.io.fasta import fasta_text
@@ -35,6 +35,8 @@ class Decider(QObject):
         self.add_to_library = action(self, "Add to &Library…", self._ask_addition)
         self.copy_fasta = action(self, "Copy as &FASTA", self._copy_fasta)
         self.remove = action(self, "Re&move from Project", self._remove)
+        self.find = action(self, "&Find Sample", queue.find_sample, QKeySequence.StandardKey.Find)
+        self.sign = action(self, "&Determiner…", lambda: DeterminerDialog(queue).open())
         self._on_calls = [self.accept, self.rename, self.reject, self.note, self.withdraw, self.add_to_library]
         for command in self._on_calls:
             command.setAutoRepeat(False)  # a key held down must not decide samples that were never seen
@@ -48,7 +50,7 @@ class Decider(QObject):
 
     @property
     def for_menu(self) -> list[QAction | None]:
-        return [self.next, self.previous, None, self.accept_confident, *self.for_selection]
+        return [self.next, self.previous, self.find, None, self.accept_confident, *self.for_selection, None, self.sign]
 
     def set_live(self, live: bool) -> None:
         """The letter keys must do nothing while another screen is shown."""
@@ -79,6 +81,7 @@ class Decider(QObject):
             command.setEnabled(any(sample in review.calls for sample in selected))
         for command in (self.next, self.previous, self.accept_confident):
             command.setEnabled(self._live and bool(review.calls))
+        self.find.setEnabled(self._live)
         for command in (self.copy_fasta, self.remove):
             command.setEnabled(bool(selected))
 

@@ -46,6 +46,13 @@ class _SignedDialog(QDialog):
         super().accept()
 
 
+class DeterminerDialog(_SignedDialog):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent, "Determiner", "Your decisions from now on are signed with this name.", "OK")
+        self.form.addRow("&Determiner", self.determiner)
+        self.remark.hide()
+
+
 class NoteDialog(_SignedDialog):
     def __init__(self, parent: QWidget, subject: str, note: str) -> None:
         super().__init__(parent, "Note", f"A note on {subject}. It goes into every export.", "Keep Note")

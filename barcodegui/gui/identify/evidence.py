@@ -14,6 +14,7 @@ from barcodegui.gui.assigning import ask_others
 from barcodegui.gui.identify import facts
 from barcodegui.gui.identify.heading import Heading
 from barcodegui.gui.identify.traces import TracePanel
+from barcodegui.gui.identify.working import WorkingPanel
 from barcodegui.gui.session import Session
 from barcodegui.gui.tables import TableView
 from barcodegui.gui.views.histogram import HistogramView
@@ -61,10 +62,12 @@ class EvidencePanel(QWidget):
         self.heading = Heading()
         self.tree, self.network, self.sites, self.histogram = TreeView(), NetworkView(), SitesView(), HistogramView()
         self.traces = TracePanel(self._session)
-        self.candidates = TableView("Candidates", formats=facts.FORMATS, empty="No species is a candidate.")
-        self.loci = TableView("Each locus's call", formats=facts.FORMATS)
-        self.opinions = TableView("Other methods", formats=facts.FORMATS, empty="No other method has been asked.")
-        self.nearest = TableView("Nearest specimens", formats=facts.FORMATS, empty="No specimen is near.")
+        self.working = WorkingPanel()
+        table = partial(TableView, formats=facts.FORMATS, tips=facts.TIPS, italic=("species", "name"))
+        self.candidates = table("Candidates", empty="No species is a candidate.")
+        self.loci = table("Each locus's call")
+        self.opinions = table("Other methods", empty="No other method has been asked.")
+        self.nearest = table("Nearest specimens", empty="No specimen is near.")
         self.details = TableView("About the sample", wrap=True)
         self.locus = QComboBox(accessibleName="Locus", toolTip="The locus that the figures show")
         self.locus.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
@@ -78,7 +81,7 @@ class EvidencePanel(QWidget):
         asking = panel(column(self.opinions, row(None, self.ask), spacing=2))
         self.lists = _tabs("Calls", {"Candidates": self.candidates, "Loci": self.loci, "Other methods": asking})
         strip = {"Differing sites": self.sites, "Nearest specimens": self.nearest, "Chromatogram": self.traces}
-        self.strip = _tabs("Details", strip | {"Sample": self.details})
+        self.strip = _tabs("Details", strip | {"Method": self.working, "Sample": self.details})
         down, across = Qt.Orientation.Vertical, Qt.Orientation.Horizontal
         side = splitter("evidence side", down, {self.histogram: 190, self.lists: 150})
         middle = splitter("evidence middle", across, {self.figures: 500, side: 430})
@@ -99,6 +102,8 @@ class EvidencePanel(QWidget):
         self.heading.show_call(review, call)
         self.candidates.set_table(facts.candidates_table(call))
         self.opinions.set_table(facts.opinions_table(call, self._others))
+        if project.assignment:
+            self.working.show_call(project.assignment, call)
         self.details.set_table(facts.sample_table(project, call))
         self.strip.setTabVisible(self.strip.indexOf(self.traces), self.traces.show_sample(call.query))
         self._show_loci(call)
@@ -143,7 +148,7 @@ class EvidencePanel(QWidget):
 
     def _request(self) -> None:
         project = self._review.project
-        wanted = (self._call, self.locus.currentData(), project.library, project.samples)
+        wanted = (self._call, self.locus.currentData(), project.library, project.samples, project.assignment)
         if wanted != self._wanted:
             self._wanted, self.evidence = wanted, None
             if not self._patience.isActive():

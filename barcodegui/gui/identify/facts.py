@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
-from barcodegui.core.calls import Call
+from barcodegui.core.calls import Call, Verdict
 from barcodegui.core.table import Cell, Table
 from barcodegui.gui.tables import Formats
 from barcodegui.project.model import Project
+from barcodegui.report.style import SYMBOLS
 
 
 def chance(probability: float | None) -> str:
@@ -15,16 +16,43 @@ def chance(probability: float | None) -> str:
     return ">99%" if probability >= 0.995 else "<1%" if probability < 0.005 else f"{probability:.0%}"
 
 
-FORMATS: Formats = {"probability": chance, "distance": ".2%", "support": ".0%"}
+def marked(verdict: str) -> str:
+    return f"{SYMBOLS[Verdict(verdict)]} {verdict}"
+
+
+FORMATS: Formats = {
+    "probability": chance,
+    "distance": ".2%",
+    "support": ".0%",
+    "verdict": marked,
+    "verdict_was": marked,
+}
+TIPS = {
+    "probability": "The chance that the sample is of this species, allowing for species that the library lacks",
+    "distance": "From the sample to the nearest specimen",
+    "specimens": "How many the library has of this species",
+    "support": "The method's own score. It is shared among the library's species, so it is no probability.",
+    "posterior": "The chance of this species if the sample's species is in the library",
+    "risk": "The loss to expect from choosing this species. The method picks the least.",
+    "θ per site": "The species' genetic diversity",
+    "effective sample size": "How many independent genealogies the chain is worth",
+    "differences": "Sites at which the specimen differs from the sample",
+    "overlap": "Sites compared",
+}
 
 
 def candidates_table(call: Call) -> Table:
-    """The method's own columns, such as posterior, risk and θ, follow the distance."""
+    rows = [(c.species, c.probability, c.distance, c.specimens) for c in call.candidates]
+    return Table("Candidates", ("species", "probability", "distance", "specimens"), rows)
+
+
+def scores_table(call: Call) -> Table:
+    """The method's own columns, such as posterior, risk and θ."""
     own = tuple(dict.fromkeys(name for candidate in call.candidates for name in candidate.values))
-    rows = [
-        (c.species, c.probability, c.distance, *map(c.values.get, own), c.specimens, c.support) for c in call.candidates
-    ]
-    return Table("Candidates", ("species", "probability", "distance", *own, "specimens", "support"), rows)
+    if "posterior" in own:  # which is that method's support
+        return Table("Scores", ("species", *own), [(c.species, *map(c.values.get, own)) for c in call.candidates])
+    rows = [(c.species, c.support, *map(c.values.get, own)) for c in call.candidates]
+    return Table("Scores", ("species", "support", *own), rows)
 
 
 def loci_table(call: Call) -> Table:
@@ -36,17 +64,16 @@ def opinions_table(call: Call, others: Sequence[tuple[str, Mapping[str, Call]]])
     """`others` holds each method's title and its calls."""
     theirs = [(title, calls[call.query]) for title, calls in others if call.query in calls]
     rows = [
-        (title, other.species, "agrees" if other.species == call.species else "▲ differs", other.verdict.value)
+        (title, "agrees" if other.species == call.species else "▲ differs", other.species, other.verdict.value)
         for title, other in theirs
     ]
-    return Table("Other methods", ("method", "species", "pick", "verdict"), rows)
+    return Table("Other methods", ("method", "pick", "species", "verdict"), rows)
 
 
 def sample_table(project: Project, call: Call) -> Table:
     samples, sample = project.samples, call.query
     rows: list[tuple[Cell, ...]] = [("Field identification", call.field_name)]
     rows += [("Remark", flag.text) for flag in call.flags]
-    rows += [("How the method decided", call.method_note), ("The method's own doubt", call.method_doubt)]
     rows += [(f"Length {r.locus}".strip(), f"{r.length:,} bases") for r in project.records if r.id == sample]
     if call.nearest and call.distance is not None:
         rows.append(("Nearest specimen", f"{call.nearest}, {call.distance:.2%} away over {call.overlap:,} sites"))

@@ -1,5 +1,6 @@
 """The selected sample's name, verdict and reason, in words."""
 
+import re
 from html import escape
 
 from PySide6.QtCore import QEvent, QSize
@@ -31,7 +32,8 @@ class Heading(QTextBrowser):
         theme = theme_of(self)
         remarks = " ".join(filter(None, [_decision(review, call, theme), _change(review, call), _flags(call, theme)]))
         self.setHtml(
-            f"<div style='margin-bottom:3px'>{_title(review, call, theme)}</div><div>{escape(call.reason)}</div>"
+            f"<div style='margin-bottom:3px'>{_title(review, call, theme)}</div>"
+            f"<div>{_with_italics(call.reason, call)}</div>"
             + (f"<div style='color:{theme.muted}'>{remarks}</div>" if remarks else "")
         )
 
@@ -39,6 +41,12 @@ class Heading(QTextBrowser):
         super().changeEvent(event)
         if event.type() is QEvent.Type.PaletteChange and self._shown:
             self.show_call(*self._shown)
+
+
+def _with_italics(text: str, call: Call) -> str:
+    names = sorted({candidate.species for candidate in call.candidates} | {*call.tied}, key=len, reverse=True)
+    pieces = re.split(f"({'|'.join(map(re.escape, names))})", text) if names else [text]
+    return "".join(name_html(piece) if place % 2 else escape(piece) for place, piece in enumerate(pieces))
 
 
 def _title(review: Review, call: Call, theme: Theme) -> str:
@@ -77,9 +85,9 @@ def _change(review: Review, call: Call) -> str:
 def _flags(call: Call, theme: Theme) -> str:
     """What the reason has not said already."""
     warning = theme.verdict(Verdict.DOUBTFUL)
-    texts = [(flag.text, flag.severe) for flag in call.flags] + [(call.method_doubt, False), (call.method_note, False)]
+    texts = [(flag.text, flag.severe) for flag in call.flags] + [(call.method_doubt, False)]
     return " ".join(
-        f"<span style='color:{warning}'>{escape(text)}</span>" if severe else escape(text)
+        f"<span style='color:{warning}'>{_with_italics(text, call)}</span>" if severe else _with_italics(text, call)
         for text, severe in texts
         if text not in call.reason
     )

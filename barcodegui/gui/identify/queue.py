@@ -130,6 +130,10 @@ class Queue(QWidget):
         self.search.clear()
         self.filter.setCurrentIndex(0)
 
+    def find_sample(self) -> None:
+        self.search.setFocus()
+        self.search.selectAll()
+
     def reveal(self, sample: str) -> None:
         if sample not in self.listed:
             self.clear_filters()

@@ -1,17 +1,21 @@
 """The run as tables: the calls, the species, the method's own results, and what was done to the inputs."""
 
 from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QTabBar, QWidget
 
+from barcodegui.core.calls import Verdict
 from barcodegui.core.job import Job
 from barcodegui.core.table import Table
 from barcodegui.gui.actions import literal
 from barcodegui.gui.identify.facts import FORMATS
 from barcodegui.gui.session import Session
 from barcodegui.gui.tables import TableView
+from barcodegui.gui.views.canvas import theme_of
 from barcodegui.gui.widgets import button, column, row
 from barcodegui.gui.window.choosing import file_to_write
 from barcodegui.project.model import Project
@@ -53,8 +57,13 @@ class ResultsPanel(QWidget):
         self._tables: Sequence[Table] = ()
         self._current = ""
         self.titles = QTabBar(documentMode=True, expanding=False, accessibleName="Tables")
-        self.view = TableView("Table", formats=FORMATS, italic=("species", "identification", "name", "was"), wrap=True)
-        self.setLayout(column(row(self.titles, button("Save Table…", self._save)), self.view, spacing=2))
+        self._chosen = ""
+        names = ("species", "identification", "name", "was", "proposed")
+        colours = {"verdict": lambda verdict: theme_of(self).verdict(Verdict(verdict))}
+        self.view = TableView("Table", formats=FORMATS, italic=names, colours=colours, wrap=True)
+        top = row(self.titles, button("Save Table…", self._save, "As an Excel workbook"))
+        top.setStretch(0, 1)
+        self.setLayout(column(top, self.view, spacing=2))
         self.titles.currentChanged.connect(self._turn)
         self.view.row_selected.connect(lambda place: self._clicked(place, opened=False))
         self.view.row_activated.connect(lambda place: self._clicked(place, opened=True))
@@ -65,6 +74,10 @@ class ResultsPanel(QWidget):
         if self.isVisible() and self.view.table.columns[:1] == ("query",):
             self.view.select_rows([place for place, line in enumerate(self.view.table.rows) if line[0] == sample])
 
+    def turn_to(self, title: str) -> None:
+        self._chosen = title
+        self._refresh()
+
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
 
@@ -74,7 +87,7 @@ class ResultsPanel(QWidget):
             self._session.run("Making tables", lambda job: result_tables(project, job), self._show, quiet=True)
 
     def _show(self, tables: Sequence[Table]) -> None:
-        titles, chosen, self._tables = [table.title for table in tables], self.view.table.title, tables
+        titles, chosen, self._tables = [table.title for table in tables], self._chosen, tables
         with QSignalBlocker(self.titles):
             while self.titles.count():
                 self.titles.removeTab(0)
@@ -85,6 +98,7 @@ class ResultsPanel(QWidget):
 
     def _turn(self) -> None:
         self.view.set_table(self._tables[self.titles.currentIndex()] if self._tables else None)
+        self._chosen = self.view.table.title
         self.select(self._current)
 
     def _clicked(self, place: int, opened: bool) -> None:
@@ -93,10 +107,9 @@ class ResultsPanel(QWidget):
 
     def _save(self) -> None:
         table = self.view.table
-        file_to_write(
-            self,
-            "Excel workbook",
-            table.title.replace("/", " "),
-            ".xlsx",
-            lambda path: self._session.run(f"Saving {path.name}", lambda job: write_table(table, path, job)),
-        )
+
+        def write(path: Path) -> None:
+            done = partial(self._session.written.emit, f"Saved {path.name}.", path)
+            self._session.run(f"Saving {path.name}", partial(write_table, table, path), lambda _: done())
+
+        file_to_write(self, "Excel workbook", table.title.replace("/", " "), ".xlsx", write)

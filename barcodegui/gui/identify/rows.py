@@ -81,9 +81,15 @@ class RowPainter(QStyledItemDelegate):
             _draw_right(painter, lower, chance(call.probability) if sure else call.verdict, theme.verdict(call.verdict))
         _draw_runs(painter, upper, [(sample, False)], theme.muted)
         name = review.name(sample)
-        runs = name_runs(name) if name else [("No name" if call else "Not assigned yet", False)]
+        runs = name_runs(_shortened(name)) if name else [("No name" if call else "Not assigned yet", False)]
         _draw_runs(painter, lower, runs, theme.text if name else theme.muted)
         painter.restore()
+
+
+def _shortened(name: str) -> str:
+    """Gives "Aus bus / A. cus" for "Aus bus / Aus cus"."""
+    genus = name.partition(" ")[0]
+    return name.replace(f" / {genus} ", f" / {genus[:1]}. ")
 
 
 def _draw_right(painter: QPainter, box: QRect, text: str, colour: str) -> None:

@@ -44,6 +44,7 @@ class IdentifyScreen(QWidget):
         self.queue.moved.connect(self._show_current)
         self.evidence.sample_selected.connect(self.queue.reveal)
         self.evidence.candidate_chosen.connect(decider.ask_name)
+        self.evidence.working.table_requested.connect(self._open_table)
         self.results.sample_selected.connect(self.queue.reveal)
         self.results.sample_opened.connect(lambda: self.show_evidence.click())
         session.changed.connect(self._follow)
@@ -61,6 +62,7 @@ class IdentifyScreen(QWidget):
             group.addButton(choice)
         self.show_tables.toggled.connect(self._show_current)
         self.switch = panel(row(self.show_evidence, self.show_tables, spacing=2))
+        self.switch.setContentsMargins(0, 0, 6, 2)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.decider.set_live(True)
@@ -70,7 +72,12 @@ class IdentifyScreen(QWidget):
     def hideEvent(self, event: QHideEvent) -> None:
         self.decider.set_live(False)
 
+    def _open_table(self, title: str) -> None:
+        self.show_tables.click()
+        self.results.turn_to(title)
+
     def _start_afresh(self) -> None:
+        self.show_evidence.setChecked(True)
         self.queue.clear_filters()
         self.queue.select(self.queue.listed[:1])
         self.changes.hide()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from threading import Lock
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
@@ -25,6 +26,7 @@ class Document(QObject):
         super().__init__(window)
         self._session, self._window = session, window
         self._saved: Project | None = session.project
+        self._writing = Lock()
         self.origin: Origin | None = None
         session.changed.connect(self.changed)
 
@@ -120,8 +122,9 @@ class Document(QObject):
         def work(job: Job) -> Origin:
             from barcodegui.project.file import save_project
 
-            save_project(project, path, job)
-            return Origin.of(path)
+            with self._writing:  # or a save that this one has superseded could still land after it
+                save_project(project, path, job)
+                return Origin.of(path)
 
         def done(origin: Origin) -> None:
             self.origin, self._saved = origin, project

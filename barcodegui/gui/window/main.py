@@ -25,6 +25,7 @@ from barcodegui.gui.banner import ERROR, NEWS, WARNING, Banner
 from barcodegui.gui.session import Session
 from barcodegui.gui.widgets import column, panel
 from barcodegui.gui.window import warm_up
+from barcodegui.gui.window.choosing import ask
 from barcodegui.gui.window.commands import Commands
 from barcodegui.gui.window.document import Document
 from barcodegui.gui.window.dropping import DropTargets
@@ -84,6 +85,7 @@ class MainWindow(QMainWindow):
         made = Workbench(self.session, self.commands)
         self._pages.addWidget(made)
         fill(self.commands.review, made.identify.decider.for_menu).setEnabled(True)
+        made.identify.decider.next.enabledChanged.connect(self.status.show_keys)
         return made
 
     def begin(self, paths: Sequence[Path] = (), example: bool = False) -> None:
@@ -153,9 +155,13 @@ class MainWindow(QMainWindow):
             super().keyPressEvent(event)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self.document.unsaved and not self._may_close:
+        running = self.session.workers.seen
+        if (self.document.unsaved or running) and not self._may_close:
             event.ignore()
-            self.document.leave(self._close_now)
+            if self.document.unsaved:
+                self.document.leave(self._close_now)
+            else:
+                ask(self, f"“{running[-1].title}” has not finished.", "", {"Stop and Quit": self._close_now})
             return
         preferences.remember("geometry", self.saveGeometry())
         self.session.workers.cancel()

@@ -66,9 +66,9 @@ class Recovery(QObject):
 
     def find_abandoned(self) -> Claim | None:
         """The latest unsaved work of a window that is gone. Folders that hold none are cleared away."""
-        folders = [path for path in self._folder.parent.glob("recovery-*") if path.is_dir() and path != self._folder]
+        folders = {path.with_name(path.name.partition(".")[0]) for path in self._folder.parent.glob("recovery-*")}
         found = []
-        for claim in filter(None, map(Claim.of, folders)):
+        for claim in filter(None, map(Claim.of, folders - {self._folder})):
             if (claim.folder / JOURNAL_INDEX).exists():
                 found.append(claim)
             else:

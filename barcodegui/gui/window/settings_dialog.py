@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGroupBox, QLayout, QWidget
 
 from barcodegui.core.parameters import Settings, parameter
@@ -31,22 +32,30 @@ class SettingsDialog(QDialog):
         self.buttons.accepted.connect(self.accept)
         self.buttons.rejected.connect(self.reject)
         self.buttons.button(Button.RestoreDefaults).clicked.connect(self._restore)
+        self.help = label(wrap=True, muted=True)
+        self.help.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.help.setFixedHeight(4 * self.fontMetrics().lineSpacing())
+        captions = [caption for form in self._forms for caption in form.captions]
+        widest = max(caption.sizeHint().width() for caption in captions)
+        for caption in captions:
+            caption.setMinimumWidth(widest)
         for form in self._forms:
             form.changed.connect(self._check)
+            form.explained.connect(self.help.setText)
         self._defaults = (type(method)(), type(project.policy())(), Chance())
         self.setLayout(
             column(
                 _group(method.title, column(label(method.summary, wrap=True, muted=True), self.method, margin=10)),
                 _group("Verdicts", column(self.policy, margin=10)),
                 _group("Random numbers", column(self.chance, margin=10)),
-                label("Rest the pointer on a setting to see what it does.", muted=True),
+                self.help,
                 None,
                 self.buttons,
                 margin=12,
                 spacing=10,
             )
         )
-        self.setMinimumWidth(520)
+        self.setMinimumWidth(560)
 
     def accept(self) -> None:
         project = self._session.project

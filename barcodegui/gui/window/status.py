@@ -5,17 +5,19 @@ from PySide6.QtWidgets import QProgressBar, QStatusBar, QToolButton
 
 from barcodegui.gui.session import Session
 from barcodegui.gui.widgets import label, panel, row
-from barcodegui.gui.worker import Task
 
 NEWS_MS = 10_000
 STEPS = 1000
+KEYS = " Keys:  ↑ ↓ walk the samples  ·  N next to review  ·  A accept  ·  R rename  ·  X reject  ·  T note"
 
 
 class StatusBar(QStatusBar):
     def __init__(self, session: Session) -> None:
         super().__init__(sizeGripEnabled=False)
         self._session = session
-        self._text = label()
+        self._text, self._keys = label(), label(muted=True)
+        self._keys.setMinimumWidth(1)
+        self.addWidget(self._keys)
         self._bar = QProgressBar(textVisible=False, accessibleName="Progress")
         self._bar.setFixedSize(180, 12)
         self.cancel_button = QToolButton(text="Cancel", toolTip="Stop this work (Esc)")
@@ -27,16 +29,16 @@ class StatusBar(QStatusBar):
         session.told.connect(lambda text: self.showMessage(text, NEWS_MS))
         session.workers.progressed.connect(self._show_progress)
 
+    def show_keys(self, shown: bool) -> None:
+        self._keys.setText(KEYS if shown else "")
+
     def cancel(self) -> None:
-        for task in self._tasks()[-1:]:
+        for task in self._session.workers.seen[-1:]:
             self._session.workers.cancel(task.title)
             self.showMessage(f"{task.title}: cancelled.", NEWS_MS)
 
-    def _tasks(self) -> list[Task]:
-        return [task for task in self._session.workers.active if not task.quiet]
-
     def _show_progress(self) -> None:
-        tasks = self._tasks()
+        tasks = self._session.workers.seen
         self._work.setVisible(bool(tasks))
         if tasks:
             task = tasks[-1]
