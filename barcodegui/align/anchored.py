@@ -11,10 +11,11 @@ from barcodegui.core.kernels import kernel
 
 WORD = 8
 MATCH, MISMATCH, OPENING, EXTENSION = 2, -3, 7, 1
-_BAND = 10
+_BAND = 5
 _SLACK = 3  # bases given up at each end of an anchor, so that a gap can settle there
 _ANCHOR_COST = 12  # what a match of chance length is not trusted for
 _LOOK_BACK = 24
+_UNANCHORED = 0.4  # about how often the sites that no anchor covers differ
 # A short end that does not match is primer or a poor read. A long one is real difference, and must count.
 _SHORT_END, _CLIP = 50, 8
 
@@ -44,7 +45,7 @@ def align_to_each(query: Codes, targets: Reads) -> Ints:
     table, where = new_table(), np.empty((len(targets), len(query)), np.int32)
     enter_words(ours.words, table, 1)
     for row, (start, stop) in enumerate(zip(theirs.starts[:-1], theirs.starts[1:], strict=True)):
-        align_pair(query, table, theirs.bases[start:stop], theirs.words[start:stop], SCORES, where[row])
+        align_pair(query, table, theirs.bases[start:stop], theirs.words[start:stop], SCORES, np.inf, where[row])
     return where
 
 
@@ -95,15 +96,35 @@ def _chain(query: Codes, table: Ints, target: Codes, words: Ints, runs: Ints) ->
 
 
 @kernel
-def align_pair(query: Codes, table: Ints, target: Codes, words: Ints, scores: Ints, where: Ints) -> None:
-    """Set `where` to each query base's place in the target, or -1. `table` holds the query's words."""
+def _rough_distance(runs: Ints, run: int, query_length: int, target_length: int) -> float:
+    """A guess at the share of sites that differ, from the stretches that a chain leaves uncovered."""
+    differences, sites, i, j, is_end = 0.0, 0, query_length, target_length, True
+    while True:
+        length = runs[run, 2] if run >= 0 else 0
+        between = min(i - runs[run, 0], j - runs[run, 1]) - length if run >= 0 else min(i, j)
+        if not is_end and run >= 0:
+            differences += 1 + _UNANCHORED * max(0, between - 2)
+        elif between > _SHORT_END:
+            differences += _UNANCHORED * between
+        sites += between + length
+        if run < 0:
+            return differences / sites
+        i, j, run, is_end = runs[run, 0], runs[run, 1], runs[run, 4], False
+
+
+@kernel
+def align_pair(query: Codes, table: Ints, target: Codes, words: Ints, scores: Ints, limit: float, where: Ints) -> None:
+    """Set `where` to each query base's place in the target, or -1. `table` holds the query's words.
+
+    A pair that plainly differs at a greater share of its sites than `limit` is left unaligned.
+    """
     runs, wide = np.empty((len(target) + 1, 5), np.int64), np.empty(len(target), np.int32)
     for j in range(len(target)):
         wide[j] = target[j]
     for i in range(len(query)):
         where[i] = -1
     run = _chain(query, table, target, words, runs)
-    if run < 0:
+    if run < 0 or _rough_distance(runs, run, len(query), len(target)) > limit:
         return
     # Work back from the last anchor. Each turn aligns what lies between one anchor and the next, or an end.
     i_stop, j_stop, is_last = len(query), len(target), True

@@ -9,7 +9,7 @@ from barcodegui.align.reads import Reads
 from barcodegui.core.alignment import haplotypes
 from barcodegui.core.alphabet import LETTERS
 from barcodegui.core.arrays import Codes, Floats, Ints, group_members
-from barcodegui.core.distance import DEFAULT_METRIC, Metric, corrected_distance
+from barcodegui.core.distance import DEFAULT_METRIC, Metric, P, corrected_distance
 from barcodegui.core.errors import LimitError
 from barcodegui.core.job import Job
 from barcodegui.core.kernels import kernel
@@ -18,8 +18,10 @@ from barcodegui.core.search import GROUP, Hits, offer
 MAX_MATRIX_HAPLOTYPES = 10_000
 _KEY = 11  # bases in a word of the index
 _LEVELS = 2048  # of the share of words in common, by which candidates are sorted
-_PATIENCE = 8  # candidates in a row that change nothing before a search ends
-_TRIES, _TRIES_OF_NEAREST = 3, 16  # fruitless candidates of one group
+_PATIENCE = 6  # candidates in a row that change nothing before a search ends
+_ROUGHNESS = 0.002  # by which a rough distance may pass the true one
+_RIVAL = 0.03  # a group this close behind the nearest is searched as hard
+_TRIES, _TRIES_OF_NEAREST = 2, 24  # fruitless candidates of one group
 
 
 def _site_kinds(diploid: bool) -> Ints:
@@ -35,14 +37,15 @@ def _site_kinds(diploid: bool) -> Ints:
     return kinds
 
 
-def _keys(reads: Reads) -> tuple[Ints, Ints]:
-    """A fixed half of all possible words: each read's distinct ones, and the read of each."""
+def _keys(reads: Reads, bits: int) -> tuple[Ints, Ints]:
+    """A fixed third of all possible words, hashed to so many bits: each read's distinct ones, and the read of each."""
     words = reads.words(_KEY)
-    places = np.flatnonzero((words >= 0) & (words.view(np.uint32) * np.uint32(0x9E3779B1) < 1 << 31))
+    hashes = words.view(np.uint32) * np.uint32(0x9E3779B1)
+    places = np.flatnonzero((words >= 0) & (hashes < 2**32 // 3))
     owners = np.repeat(np.arange(len(reads)), np.diff(np.searchsorted(places, reads.starts)))
-    pairs = np.sort(owners << 2 * _KEY | words[places])
+    pairs = np.sort(owners << bits | hashes[places] * np.uint32(3) >> 32 - bits)
     pairs = pairs[np.diff(pairs, prepend=-1) > 0]
-    return pairs & 4**_KEY - 1, pairs >> 2 * _KEY
+    return pairs & (1 << bits) - 1, pairs >> bits
 
 
 class UnalignedIndex:
@@ -55,10 +58,11 @@ class UnalignedIndex:
         self._strings = Strings.of(reads)
         self._owners = owners.astype(np.int64)
         self._kinds = _site_kinds(diploid)
-        keys, holders = _keys(reads)
+        self._bits = min(20, len(reads.bases).bit_length() + 4)
+        keys, holders = _keys(reads, self._bits)
         self._key_counts = np.bincount(holders, minlength=len(reads))
-        postings = np.sort(keys << 32 | holders)
-        self._keys, self._holders = postings >> 32, postings.astype(np.uint32)
+        self._holders = np.sort(keys << 32 | holders).astype(np.uint32)
+        self._postings = np.concatenate([[0], np.cumsum(np.bincount(keys, minlength=1 << self._bits))])
         counts = np.bincount(reads.bases, minlength=16)[[1, 2, 4, 8]]
         self._frequencies = counts / max(1, counts.sum())
 
@@ -73,8 +77,8 @@ class UnalignedIndex:
         def search_batch(start: int, stop: int) -> None:
             reads = Reads.of_rows(queries[start:stop])
             ours, table = Strings.of(reads), new_table()
-            keys, askers = _keys(reads)
-            firsts, lasts = np.searchsorted(self._keys, keys), np.searchsorted(self._keys, keys + 1)
+            keys, askers = _keys(reads, self._bits)
+            firsts, lasts = self._postings[keys], self._postings[keys + 1]
             bounds = np.searchsorted(askers, np.arange(len(reads) + 1))
             order = np.empty(len(self._key_counts), np.int64)
             for query, row in enumerate(range(start, stop)):
@@ -136,12 +140,12 @@ def _rank(firsts: Ints, lasts: Ints, holders: Ints, key_counts: Ints, order: Int
 @kernel
 def _compare(
     query: Codes, table: Ints, theirs: Strings, other: int, kinds: Ints, scores: Ints, model: int, least: int,
-    frequencies: Floats,
+    frequencies: Floats, limit: float,
 ) -> tuple[float, int, int]:  # fmt: skip
     """Distance (NaN for too little overlap), sites compared and differences. A gap is one site and one difference."""
     start, stop = theirs.starts[other], theirs.starts[other + 1]
     target, where = theirs.bases[start:stop], np.empty(len(query), np.int32)
-    align_pair(query, table, target, theirs.words[start:stop], scores, where)
+    align_pair(query, table, target, theirs.words[start:stop], scores, limit, where)
     shared = transversions = transitions = ct = spanned = 0
     copies, diagonal = kinds[1, 1, 0], 0
     for i in range(len(query)):
@@ -161,45 +165,51 @@ def _compare(
 
 
 @kernel
+def _bar(distances: Floats, facts: Ints, group: int) -> float:
+    """The distance that a row of this group must reach to change a query's list."""
+    for place in range(len(distances) - 1):
+        if facts[place, GROUP] == group:
+            return float(distances[place])
+    return float(distances[len(distances) - 1])
+
+
+@kernel
 def _try_candidates(
     ours: Strings, read: int, table: Ints, theirs: Strings, order: Ints, members: Ints, starts: Ints, groups: Ints,
     owners: Ints, skip: int, kinds: Ints, scores: Ints, model: int, least: int, frequencies: Floats,
     failures: Ints, distances: Floats, facts: Ints,
 ) -> None:  # fmt: skip
-    query, words = (
-        ours.bases[ours.starts[read] : ours.starts[read + 1]],
-        ours.words[ours.starts[read] : ours.starts[read + 1]],
-    )
-    enter_words(words, table, np.int64(1))
-    idle = 0
+    start, stop, last = ours.starts[read], ours.starts[read + 1], len(distances) - 1
+    query, idle = ours.bases[start:stop], 0
+    enter_words(ours.words[start:stop], table, np.int64(1))
     for haplotype in order:
-        wanted = False
+        limit = -1.0
         for member in range(starts[haplotype], starts[haplotype + 1]):
             group = groups[members[member]]
             if group >= 0 and owners[members[member]] != skip:
-                close = group == facts[0, GROUP] or (len(facts) > 1 and group == facts[1, GROUP])
-                wanted |= failures[group] < (_TRIES_OF_NEAREST if close else _TRIES)
-        if not wanted:
+                bar = _bar(distances, facts, group)
+                near = bar <= distances[0] + _RIVAL
+                if failures[group] < (_TRIES_OF_NEAREST if near else _TRIES):
+                    share = bar if model == P else 0.75 - 0.75 * math.exp(-bar / 0.75)
+                    limit = max(limit, share + (_ROUGHNESS + share / 4 if near else 0))
+        if limit < 0:
             continue
         distance, sites, differences = _compare(
-            query, table, theirs, haplotype, kinds, scores, model, least, frequencies
+            query, table, theirs, haplotype, kinds, scores, model, least, frequencies, limit
         )
-        listed = False
+        idle += 1
         for member in range(starts[haplotype], starts[haplotype + 1]):
             row = members[member]
             if groups[row] >= 0 and owners[row] != skip:
-                held, bar = False, distances[len(distances) - 1]
-                for place in range(len(distances)):
-                    if facts[place, GROUP] == groups[row]:
-                        held, bar = True, distances[place]
-                listed |= held or distance <= bar
+                bar = _bar(distances, facts, groups[row])
                 if distance <= bar:
                     offer(distances, facts, distance, groups[row], row, sites, differences)
-                failures[groups[row]] = 0 if distance <= bar else failures[groups[row]] + 1
-        idle = 0 if listed else idle + 1
-        if idle >= _PATIENCE + len(distances) // 2 and (facts[len(facts) - 1, GROUP] >= 0 or idle > 100):
+                failures[groups[row]] = 0 if distance <= bar <= distances[0] + _RIVAL else failures[groups[row]] + 1
+                if distance <= bar or bar < distances[last]:
+                    idle = 0
+        if idle > (_PATIENCE + last // 2 if facts[last, GROUP] >= 0 else 10 * _PATIENCE):
             break
-    enter_words(words, table, np.int64(0))
+    enter_words(ours.words[start:stop], table, np.int64(0))
 
 
 @kernel
@@ -208,10 +218,9 @@ def _fill_row(
     matrix: Floats,
 ) -> None:  # fmt: skip
     start, stop = strings.starts[row], strings.starts[row + 1]
+    query = strings.bases[start:stop]
     enter_words(strings.words[start:stop], table, np.int64(1))
     matrix[row, row] = 0
     for other in range(row):
-        distance = _compare(strings.bases[start:stop], table, strings, other, kinds, scores, model, least, frequencies)[
-            0
-        ]
+        distance, _, _ = _compare(query, table, strings, other, kinds, scores, model, least, frequencies, math.inf)
         matrix[row, other] = matrix[other, row] = distance

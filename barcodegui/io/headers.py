@@ -44,6 +44,8 @@ def label_records(titles: Sequence[str], sequences: Sequence[str], fields: Field
     for start in range(0, len(titles), _BATCH):
         job.report(start / len(titles))
         records += map(headers.record, titles[start : start + _BATCH], sequences[start : start + _BATCH])
+    for record, title in zip(records, titles, strict=True):
+        record.id = record.id or title
     return records
 
 
@@ -54,9 +56,7 @@ class _Chosen:
         self._fields, self._reader = fields, RowReader(fields.roles, fields.separator)
 
     def record(self, title: str, sequence: str) -> Record:
-        record = self._reader.record(self._fields.split(title), sequence)
-        record.id = record.id or title
-        return record
+        return self._reader.record(self._fields.split(title), sequence)
 
 
 class _Guessed:
@@ -104,7 +104,6 @@ class _Guessed:
         record = reader.record(cells, sequence)
         if not is_named and (free := self._free(title, sequence)).taxon.species:
             return replace(free, locus=record.locus or free.locus)
-        record.id = record.id or title
         return record
 
     def _free(self, title: str, sequence: str) -> Record:

@@ -74,9 +74,11 @@ def read_traces(
     for number, (name, data) in enumerate(files):
         job.report(0.8 * number / len(files), "Reading the traces")
         try:
-            by_specimen[specimen_of[name]].append(_read_trace(name, data))
+            trace = _read_trace(name, data)
         except InputError as error:
             remarks[f"Left out because {error}"].append(name)
+        else:
+            by_specimen[specimen_of[name]].append(trace)
     records = []
     for specimen, traces in by_specimen.items():
         job.check()

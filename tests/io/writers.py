@@ -60,13 +60,24 @@ HEADERS = [
 ]
 
 
-def examples():
-    """Sound text in each format and header style, for damaging."""
+def sequence_examples():
+    """Sound text in each sequence format, for damaging."""
     return [
         *(write(ENTRIES) for write in WRITERS.values()),
-        *(fasta_text([(title, DNA)]) for title in HEADERS),
-        f'Title\nid;Genus;Species;subspecies;family;COI;16S\na;Aus;"b\nus";cus;Aidae;{DNA};{DNA}\nb;Aus\n;;;;{DNA};\n',
-        "Feature ID\tTaxon\nx\tk__Fungi; g__Aus; s__bus\n",
         f"{DNA}\n\nname\n{DNA}\n",
         "#NEXUS [a [b]]\nbegin data;dimensions ntax=2 nchar=4;format matchchar=. gap=x;matrix\n'a''b' AC{AG}T\nc ..x.;",
     ]
+
+
+def label_examples():
+    """The same for each style of header and table."""
+    return [
+        *(fasta_text([(title, DNA)]) for title in HEADERS),
+        f'Title\nid;Genus;Species;subspecies;family;COI;16S\na;Aus;"b\nus";cus;Aidae;{DNA};{DNA}\nb;Aus\n;;;;{DNA};\n',
+        "Feature ID\tTaxon\nx\tk__Fungi; g__Aus; s__bus\n",
+        "synonym,accepted\nAus bus,Aus cus\n",
+    ]
+
+
+def examples():
+    return sequence_examples() + label_examples()

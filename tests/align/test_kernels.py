@@ -1,0 +1,169 @@
+"""Each kernel against Biopython or a naive twin."""
+
+import re
+from collections import Counter
+from itertools import pairwise
+
+import numpy as np
+import pytest
+from Bio.Align import PairwiseAligner
+from Bio.Seq import translate
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from barcodegui.align import anchored
+from barcodegui.align.banded import TO_AN_END, TO_BOTH_ENDS, align_band
+from barcodegui.align.coding import Coding
+from barcodegui.align.flags import measure
+from barcodegui.align.profile import SEED, Profile
+from barcodegui.align.reads import Reads
+from barcodegui.align.sliding import best_diagonal, slide
+from barcodegui.align.stacking import stack
+from barcodegui.align.strands import vocabulary_of
+from barcodegui.core.alphabet import decode, encode, encode_rows
+from barcodegui.core.job import Job
+from tests.align.dna import dna, genes, mutated
+
+BASES = st.text("ACGT", min_size=1, max_size=30)
+GENES = genes()
+PROFILE = Profile(encode_rows(GENES))
+
+
+def aligner(mode="global", **options):
+    gaps = {"open_gap_score": -anchored.OPENING - anchored.EXTENSION, "extend_gap_score": -anchored.EXTENSION}
+    return PairwiseAligner(mode=mode, match_score=anchored.MATCH, mismatch_score=anchored.MISMATCH, **gaps, **options)
+
+
+def banded(query, target, cost, low=-99, high=99):
+    where = np.empty(len(query), np.int32)
+    ours, theirs = encode(query).copy(), encode(target).astype(np.int32)
+    gaps = anchored.OPENING, anchored.EXTENSION
+    return align_band(ours, theirs, anchored.SCORES, low, high, *gaps, cost, cost, 0, where), where
+
+
+def path_score(query, target, where, whole=False):
+    pairs = [(i, j) for i, j in enumerate(where.tolist()) if j >= 0]
+    score = sum(anchored.MATCH if query[i] == target[j] else anchored.MISMATCH for i, j in pairs)
+    steps = pairwise([(-1, -1), *pairs, (len(query), len(target))] if whole else pairs)
+    gaps = [gap for (i, j), (next_i, next_j) in steps for gap in (next_i - i - 1, next_j - j - 1)]
+    assert min(gaps, default=0) >= 0
+    return score - sum(anchored.OPENING + anchored.EXTENSION * gap for gap in gaps if gap)
+
+
+def best_stretch(scores):
+    sums = np.concatenate([[0], np.cumsum(scores)])
+    return (sums - np.minimum.accumulate(sums)).max()
+
+
+@settings(max_examples=150)
+@given(BASES, BASES)
+def test_global_alignment_is_biopythons(query, target):
+    score, where = banded(query, target, TO_BOTH_ENDS)
+    assert score == aligner().score(target, query) == path_score(query, target, where, whole=True)
+
+
+@given(BASES, BASES)
+def test_local_and_overlap_alignments_are_biopythons(query, target):
+    score, where = banded(query, target, 0)
+    assert score == aligner("local").score(target, query) == path_score(query, target, where)
+    assert max(0, banded(query, target, TO_AN_END)[0]) == aligner(end_gap_score=0).score(target, query)
+
+
+@given(BASES, BASES, st.integers(-35, 35), st.integers(0, 6))
+def test_a_path_stays_in_its_band(query, target, low, width):
+    where = banded(query, target, 8, low, low + width)[1]
+    assert all(low <= j - i <= low + width and j < len(target) for i, j in enumerate(where) if j >= 0)
+
+
+@pytest.mark.parametrize(("rate", "indels", "share"), [(0.01, 2, 0.995), (0.05, 6, 0.98), (0.12, 10, 0.94)])
+def test_anchored_alignment_is_close_to_the_best(rate, indels, share):
+    query = dna(500, 1)
+    targets = [mutated(query, rate, seed, indels) for seed in range(12)]
+    paths = anchored.align_to_each(encode(query).copy(), Reads.of(targets))
+    for target, where in zip(targets, paths, strict=True):
+        best = aligner("local").score(target, query)
+        assert share * best <= path_score(query, target, where) <= best
+
+
+@given(st.lists(st.text("AC", max_size=60) | st.text("ACGTN", max_size=60), min_size=2, max_size=2))
+def test_anchored_alignment_of_repeats_is_a_path(pair):
+    where = anchored.align_to_each(encode(pair[0]).copy(), Reads.of(pair[1:]))[0]
+    assert (np.diff(where[where >= 0]) > 0).all()
+    assert where.max(initial=-1) < len(pair[1])
+
+
+@given(st.lists(st.text("ACGTN", max_size=12), min_size=1, max_size=4))
+def test_words(reads):
+    pieces = [read[max(0, end - 3) : end] for read in reads for end in range(1, len(read) + 1)]
+    digits = str.maketrans("ACGT", "0123")
+    expected = [int(piece.translate(digits), 4) if re.fullmatch("[ACGT]{3}", piece) else -1 for piece in pieces]
+    assert Reads.of(reads).words(3).tolist() == expected
+
+
+def test_seeds_are_where_most_rows_have_each_word():
+    places = {}
+    for gene in GENES:
+        for end, word in enumerate(Reads.of([gene]).words(SEED).tolist(), 1):
+            places.setdefault(word, Counter())[end] += 1
+    del places[-1]
+    assert np.count_nonzero(PROFILE.seeds) == len(places)
+    for word, counts in places.items():
+        ((end, count),) = counts.most_common(1)
+        assert PROFILE.seeds[word] == end or 2 * count <= counts.total()
+
+
+def test_fit():
+    codes = encode_rows([GENES[0], "NN-R" + GENES[5][4:300] + dna(300, 1), dna(600, 2)])
+    fit = PROFILE.fit(codes)
+    scores = PROFILE.scores[codes, np.arange(600)]
+    assert fit.score.tolist() == [best_stretch(row) for row in scores]
+    assert fit.fall.tolist() == [best_stretch(-row) for row in scores]
+    assert fit.known.tolist() == [600, 596, 600]
+
+
+def test_sliding_finds_the_best_diagonal():
+    text = mutated(GENES[3][217:340], 0.03, 1)
+    read = encode(text).copy()
+    scores = {d: PROFILE.scores[read, np.arange(len(read)) + d] for d in range(600 - len(read))}
+    assert best_diagonal(read, PROFILE) == max((best_stretch(row), d) for d, row in scores.items())
+    slides = slide(Reads.of([text, text[:60] + text[61:]]), PROFILE)
+    assert (slides.diagonal[0], slides.score[0], slides.settled.tolist()) == (217, scores[217].sum(), [1, 0])
+
+
+@given(st.text("ACGTNR-", min_size=1, max_size=20))
+def test_measure(row):
+    core = row.strip("N-")
+    known, ambiguous, first, last = measure(encode_rows([row]))[:, 0]
+    assert (known, ambiguous) == (len(re.findall("[ACGT]", core)), len(re.findall("[NR]", core)))
+    assert row[first : last + 1] == core
+
+
+@pytest.mark.parametrize("table", [1, 2, 5])
+def test_stops_are_biopythons(table):
+    sequences = [dna(90, seed) for seed in range(20)]
+    faults = Coding(table, np.arange(90).reshape(-1, 3), False, np.arange(90)).faults(encode_rows(sequences))
+    proteins = [translate(sequence, table) for sequence in sequences]
+    assert faults.stops.tolist() == [protein.count("*") for protein in proteins]
+    assert faults.first_stop.tolist() == [max(-1, 3 * protein.find("*")) for protein in proteins]
+
+
+@pytest.mark.parametrize(
+    ("gaps", "column"),
+    [([], -1), ([30], 30), ([30, 31, 32], -1), ([30, 33, 35], -1), ([30, 31, 60], 30), (range(30, 50), -1), ([0], -1)],
+)
+def test_frameshifts(gaps, column):
+    codes = np.ones((1, 90), np.uint8)
+    codes[0, list(gaps)] = 0
+    assert Coding(5, np.arange(90).reshape(-1, 3), False, np.arange(90)).faults(codes).frameshift[0] == column
+
+
+def test_a_vocabulary_counts_the_bases_in_shared_stretches():
+    known = dna(400, 1)
+    reads = [known[50:150], "N".join([known[:40], dna(70, 2), known[300:]]), known[:25], dna(400, 3)]
+    assert vocabulary_of(encode_rows([known])).orient(reads, Job())[1].tolist() == [100, 140, 0, 0]
+
+
+def test_stacking_makes_room_for_insertions():
+    reads = [encode(text) for text in ("ACGT", "ACTTGT", "TCT")]
+    places = [np.array(where) for where in ([0, 1, 2, 3], [0, 1, -1, -1, 2, 3], [-1, 1, 3])]
+    assert list(map(decode, stack(reads, places, 4))) == ["AC--GT", "ACTTGT", "-C---T"]
