@@ -3,20 +3,40 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from barcodegui.core.errors import BarcodeError
+from barcodegui.core.errors import BarcodeError, Cancelled
 from barcodegui.core.version import VERSION as __version__
 
 if TYPE_CHECKING:
-    from barcodegui.api.functions import assign, audit, compare, load_library, open_project, read, simulate
+    from barcodegui.analysis import example
+    from barcodegui.api.functions import (
+        assign,
+        audit,
+        compare,
+        load_library,
+        open_project,
+        read,
+        read_text,
+        simulate,
+        write_table,
+    )
     from barcodegui.api.trees import compare_trees, read_tree, tree
+    from barcodegui.core.job import Job
 
 __all__ = [
-    "BarcodeError", "__version__", "assign", "audit", "compare", "compare_trees", "load_library", "open_project",
-    "read", "read_tree", "simulate", "tree",
+    "BarcodeError", "Cancelled", "Job", "__version__", "assign", "audit", "compare", "compare_trees", "example",
+    "load_library", "open_project", "read", "read_text", "read_tree", "simulate", "tree", "write_table",
 ]  # fmt: skip
+
+_HOMES = {"Job": "core.job", "compare_trees": "api.trees", "read_tree": "api.trees", "tree": "api.trees"}
 
 
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module 'barcodegui' has no attribute '{name}'")
-    return getattr(import_module("barcodegui.api.trees" if "tree" in name else "barcodegui.api.functions"), name)
+    if name == "example":
+        return import_module("barcodegui.analysis.example")
+    return getattr(import_module(f"barcodegui.{_HOMES.get(name, 'api.functions')}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

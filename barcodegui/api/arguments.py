@@ -1,6 +1,6 @@
 """Files and settings as a script or the shell gives them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 
@@ -13,6 +13,8 @@ File = str | PathLike[str]
 Files = File | Sequence[File | tuple[str, File]] | Mapping[str, File]
 Values = Mapping[str, object]
 
+TABLE_ENDINGS = (".tsv", ".csv", ".xlsx", ".txt", ".tab")
+
 
 def sources(files: Files, taxonomy: File | None = None, synonyms: File | None = None) -> Sources:
     """One file, several to pool, or files by locus."""
@@ -21,6 +23,14 @@ def sources(files: Files, taxonomy: File | None = None, synonyms: File | None = 
     if not pairs:
         raise InputError("No file was given.")
     return Sources(pairs, Path(taxonomy) if taxonomy else None, Path(synonyms) if synonyms else None)
+
+
+def with_ending(file: File, endings: Collection[str]) -> Path:
+    """The path of an output, whose extension must be one of these or absent."""
+    path = Path(file)
+    if path.suffix and path.suffix.lower() not in endings:
+        raise InputError(f"{path}: the extension must be one of {', '.join(endings)}.")
+    return path
 
 
 def rank_named(name: str) -> Rank:

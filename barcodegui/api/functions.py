@@ -6,20 +6,20 @@ from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from barcodegui.analysis import load
-from barcodegui.api.arguments import File, Files, Values, rank_named, share_out, sources
-from barcodegui.api.result import Result
+from barcodegui.api.arguments import TABLE_ENDINGS, File, Files, Values, rank_named, share_out, sources, with_ending
 from barcodegui.core.executor import Cluster
 from barcodegui.core.job import Job
 from barcodegui.core.specimens import Reference
+from barcodegui.core.table import Table
+from barcodegui.io import read as readers
 from barcodegui.io.read import Reading
 from barcodegui.methods.registry import AUSTERLITZ_METHODS, DEFAULT_METHOD, method_class
-from barcodegui.project.model import Project
 
 if TYPE_CHECKING:
     from barcodegui.analysis.audit.findings import Audit
     from barcodegui.analysis.compare import Comparison
     from barcodegui.analysis.experiment import Results
+    from barcodegui.api.result import Result
     from barcodegui.core.parameters import Settings
     from barcodegui.methods.base import Method
 
@@ -34,6 +34,11 @@ def read(
     return first
 
 
+def read_text(text: str, name: str = "The text", *, job: Job | None = None) -> Reading:
+    """Sequences held in a string, in any text format, to be given to `assign` as its samples."""
+    return readers.read_text(text, name, job)
+
+
 def load_library(
     files: Files,
     *,
@@ -44,13 +49,15 @@ def load_library(
     job: Job | None = None,
 ) -> Reference:
     """Read and align a library, to use it many times."""
+    from barcodegui.analysis import load
+
     marked = [diploid] if isinstance(diploid, str) else diploid
     return load.load_library(sources(files, taxonomy, synonyms), job or Job(), rank_named(rank), marked)
 
 
 def assign(
     library: Reference | Files,
-    samples: Files,
+    samples: Reading | Files,
     method: str = DEFAULT_METHOD,
     settings: Values | None = None,
     *,
@@ -58,13 +65,16 @@ def assign(
     scheduler: str | None = None,
 ) -> Result:
     """Name each sample. `settings` may hold the method's parameters, `confidence` and `missing_share`."""
+    from barcodegui.analysis import load
     from barcodegui.analysis.assign import assign as assign_samples
     from barcodegui.analysis.verdict import Policy
+    from barcodegui.api.result import Result
+    from barcodegui.project.model import Project
 
     job = job or Job()
     (chosen,), policy_values = _methods([method], settings, Policy)
     policy = Policy.from_values(policy_values)
-    readings = sources(samples).read(job.part(0, 0.05))
+    readings = [samples] if isinstance(samples, Reading) else sources(samples).read(job.part(0, 0.05))
     reference = _library(library, job.part(0.05, 0.2))
     placed = load.samples_from(readings, reference, job.part(0.2, 0.3))
     run = assign_samples(reference, placed, chosen, job.part(0.3, 1), policy, _cluster(scheduler))
@@ -119,9 +129,18 @@ def simulate(
 
 
 def open_project(path: File, *, job: Job | None = None) -> Result:
+    """A project saved by the window or by `Result.save`, with the user's decisions."""
+    from barcodegui.api.result import Result
     from barcodegui.project.file import open_project as open_file
 
     return Result(open_file(Path(path), job))
+
+
+def write_table(table: Table, path: File) -> None:
+    """As TSV, CSV or an Excel workbook, by the extension."""
+    from barcodegui.report import export
+
+    export.write_table(table, with_ending(path, TABLE_ENDINGS))
 
 
 def _library(library: Reference | Files, job: Job) -> Reference:

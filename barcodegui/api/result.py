@@ -1,10 +1,11 @@
 """A finished assignment, with everything needed to report or reopen it."""
 
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
 from barcodegui.api.arguments import File
-from barcodegui.core.calls import Call
+from barcodegui.core.calls import Call, Verdict
 from barcodegui.core.job import Job
 from barcodegui.core.records import Notice
 from barcodegui.core.table import Table
@@ -18,6 +19,14 @@ from barcodegui.report.project_tables import latest_run, project_calls_table
 class Result:
     project: Project
 
+    def __repr__(self) -> str:
+        return f"<Result: {self.summary if self.project.assignment else 'not assigned'}>"
+
+    @property
+    def summary(self) -> str:
+        counts = Counter(call.verdict for call in self.calls)
+        return ", ".join(f"{counts[verdict]:,} {verdict}" for verdict in Verdict)
+
     @property
     def calls(self) -> tuple[Call, ...]:
         """One per sample, in input order."""
@@ -28,6 +37,11 @@ class Result:
         """What was left out, guessed or repaired in the library and the samples."""
         parts = (self.project.reference, self.project.samples)
         return tuple(notice for part in parts if part is not None for notice in part.notices)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """How the method was run, and what the probabilities assume."""
+        return latest_run(self.project).notes
 
     def table(self) -> Table:
         return project_calls_table(self.project)

@@ -1,10 +1,10 @@
 """The command line."""
 
+import gc
 import io
 import os
 import sys
 from collections.abc import Sequence
-from pathlib import Path
 from pkgutil import resolve_name
 
 from barcodegui.cli.console import Console
@@ -15,20 +15,27 @@ BAD_INPUT, INTERRUPTED, BROKEN_PIPE = 2, 130, 141
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    words = list(sys.argv[1:] if argv is None else argv)
+    """Without `argv`, the process is ours to set up."""
+    if argv is not None:
+        return _run(argv)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our own threads use the cores
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    gc.set_threshold(50_000)  # searching numba's modules for garbage, as they load and at exit, is a fifth of a run
+    status = _run(sys.argv[1:])
+    gc.freeze()
+    return status
+
+
+def _run(words: Sequence[str]) -> int:
     console = Console()
     try:
-        if words and words[0] in COMMANDS:
-            options = command_parser().parse_args(words)
-            resolve_name(f"barcodegui.cli.commands:run_{options.command}")(options, console)
-            sys.stdout.flush()
-            return 0
-        options = window_parser().parse_args(words)
-        return _open_window(options.files, options.example)
+        if not words or words[0] not in COMMANDS:
+            return _open_window(words)
+        options = command_parser().parse_args(words)
+        resolve_name(f"barcodegui.cli.commands:run_{options.command}")(options, console)
+        return 0
     except BarcodeError as error:
         console.say(f"barcodegui: {error}")
         return BAD_INPUT
@@ -39,17 +46,20 @@ def main(argv: Sequence[str] | None = None) -> int:
         console.say("barcodegui: stopped.")
         return INTERRUPTED
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains again as it exits
         return BROKEN_PIPE
 
 
-def _open_window(files: list[Path], example: bool) -> int:
-    for path in files:
-        if not path.exists():
-            raise BarcodeError(f"{path} is neither a file nor a command. The commands are: {', '.join(COMMANDS)}.")
+def _open_window(words: Sequence[str]) -> int:
     from barcodegui.cli.display import require_display
 
+    parser = window_parser()
+    options, unknown = parser.parse_known_intermixed_args(words)
+    for path in options.files:
+        if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises on a name that is too long)
+            raise BarcodeError(f"{path} is neither a file nor a command. The commands are: {', '.join(COMMANDS)}.")
+    if unknown:
+        parser.error(f"{unknown[0]} needs a command before it: {', '.join(COMMANDS)}")
     require_display()
     from barcodegui.gui.app import run
 
-    return run(files, example)
+    return run(options.files, options.example)

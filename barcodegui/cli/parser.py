@@ -16,7 +16,7 @@ COMMANDS = {
     "tree": "build a tree, as Newick, NEXUS, NHX, SVG, PDF or PNG",
     "simulate": "test methods on simulated libraries",
     "report": "export a saved project",
-    "methods": "list the methods and their settings",
+    "methods": "list every setting of --set, with its default",
 }
 
 
@@ -44,13 +44,13 @@ def command_parser() -> ArgumentParser:
         for command in where.split():
             commands[command].add_argument(*names, **details)
 
-    files = {"action": "append", "default": [], "type": _file_at_locus, "metavar": "[LOCUS=]FILE"}
+    files = {"action": "extend", "nargs": "+", "default": [], "type": _file_at_locus, "metavar": "[LOCUS=]FILE"}
     several = {"action": "append", "choices": METHOD_NAMES, "dest": "methods"}
     sequences, everywhere = "assign compare audit read tree", "assign compare audit read tree simulate report"
-    option("assign compare audit", "-r", "--reference", help="the library; repeat to pool files or add loci", **files)
-    option("assign", "-q", "--query", help="the samples; repeat to pool files or add loci", **files)
-    option("read tree", "reference", nargs="*", type=_file_at_locus, metavar="FILE")
-    option("report", "project", type=Path, metavar="PROJECT")
+    option("assign compare audit", "-r", "--reference", help="the library: files to pool, or one per locus", **files)
+    option("assign", "-q", "--query", help="the samples: files to pool, or one per locus", **files)
+    option("read tree", "reference", nargs="*", type=_file_at_locus, metavar="FILE", help="several are pooled")
+    option("report", "project", type=Path, metavar="PROJECT", help="saved by the window, or by assign")
     option(sequences, "--example", action="store_true", help="use the simulated example")
     option("assign", "--method", choices=METHOD_NAMES, default=DEFAULT_METHOD, help="default: %(default)s")
     option("compare", "--method", help="repeat for several; default: the six of Austerlitz et al.", **several)
@@ -72,7 +72,8 @@ def command_parser() -> ArgumentParser:
     option("assign compare simulate", "--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
     option(everywhere, "--seed", type=int, default=1, metavar="N", help="default: %(default)s")
     option(everywhere, "--threads", type=int, metavar="N", help="default: all cores")
-    option(everywhere, "-o", "--output", type=Path, metavar="OUT", help="its extension chooses the format")
+    option(f"{everywhere} methods", "-o", "--output", action="append", default=[], type=Path, dest="outputs",
+           metavar="OUT", help="its extension chooses the format; repeat for several")  # fmt: skip
     return parser
 
 
