@@ -29,6 +29,12 @@ def rename(session: Session, specimens: Sequence[str], name: str, note: str = ""
         session.told.emit(f"Renamed {described(specimens)} to {change.taxon}.")
 
 
+def ask_name(session: Session, specimens: Sequence[str], parent: QWidget, suggested: str = "") -> None:
+    if reference := session.project.reference:
+        name = suggested or str(reference.taxa[reference.positions[specimens[0]]])
+        RenameDialog(session, specimens, name, parent).open()
+
+
 def exclude(session: Session, specimens: Sequence[str], note: str = "") -> None:
     reference = session.project.reference
     if reference is None:

@@ -19,6 +19,7 @@ from barcodegui.project.library import Library
 from barcodegui.report.export import write_table
 
 Work = Callable[[Job], Any]
+NO_LIBRARY = "Open a library to see what it holds and what may be wrong with it."
 
 
 class Page(QWidget):
@@ -86,7 +87,7 @@ class Page(QWidget):
         if not self._stale or not self.isVisible():
             return
         self._stale, library = False, self.session.project.library
-        work = self.work(library) if library else "Open a library to see what it holds and what may be wrong with it."
+        work = self.work(library) if library else NO_LIBRARY
         if isinstance(work, str) or library is None:
             self._say(str(work))
             return

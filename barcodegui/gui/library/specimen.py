@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 
 from barcodegui.analysis.evidence import Evidence, gather_specimen
 from barcodegui.gui.actions import literal
-from barcodegui.gui.library.curation import RenameDialog, described, exclude, rename
+from barcodegui.gui.library.curation import ask_name, described, exclude, rename
 from barcodegui.gui.session import Session
 from barcodegui.gui.tables import TableView
 from barcodegui.gui.views.network import NetworkView
@@ -31,7 +31,7 @@ class SpecimenPanel(QWidget):
         self.heading.setTextFormat(Qt.TextFormat.RichText)
         self.detail.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.adopt = button("", lambda: rename(session, self.targets, self._suggested, self._reason))
-        self.rename = button("", self._ask_name)
+        self.rename = button("", lambda: ask_name(session, self.targets, self, self._suggested))
         self.exclude = button("", lambda: exclude(session, self.targets, self._reason), "This can be undone")
         self.tree, self.sites, self.network = TreeView(), SitesView(), NetworkView()
         self.nearest = TableView("Nearest specimens", formats={"distance": ".2%"})
@@ -108,8 +108,3 @@ class SpecimenPanel(QWidget):
         for view in (self.tree, self.sites, self.network):
             view.clear(message)
         self.nearest.set_table(None)
-
-    def _ask_name(self) -> None:
-        if reference := self._session.project.reference:
-            name = self._suggested or str(reference.taxa[reference.positions[self.targets[0]]])
-            RenameDialog(self._session, self.targets, name, self).open()

@@ -1,33 +1,37 @@
 """The tree of the whole library, and how it differs from another."""
 
-from collections.abc import Iterable
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QCheckBox, QComboBox, QSpinBox, QWidget
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QCheckBox, QComboBox, QMenu, QPushButton, QSpinBox, QWidget
 
 from barcodegui.analysis.labelled_tree import TREE_TITLES, LabelledTree, label_tree, whole_tree
 from barcodegui.core.job import Job
+from barcodegui.core.specimens import Reference
 from barcodegui.core.table import Table
-from barcodegui.gui.library.curation import RenameDialog, exclude
-from barcodegui.gui.library.page import split
+from barcodegui.gui.actions import action, fill
+from barcodegui.gui.library.curation import ask_name, exclude
+from barcodegui.gui.library.page import NO_LIBRARY, split
 from barcodegui.gui.session import Session
 from barcodegui.gui.tables import TableView
 from barcodegui.gui.views.tree import TreeView
 from barcodegui.gui.widgets import button, column, label, row
 from barcodegui.gui.window.choosing import files_to_open
-from barcodegui.io.newick import TREE_FORMATS, plain_label, read_tree
-from barcodegui.phylo.compare import compare_trees
-from barcodegui.phylo.tree import Tree
+from barcodegui.io.newick import TREE_FORMATS, find_tips, read_tree
+from barcodegui.phylo.compare import Difference, compare_trees
+from barcodegui.project.library import Library
 
 BUILT_UNASKED = 5000  # specimens at an aligned locus; a larger tree waits for the button
-BUILDING, LOADING = "Building the library's tree", "Comparing the trees"
-Loaded = tuple[LabelledTree, str, Table | None]
+BUILDING, COMPARING = "Building the library's tree", "Comparing the trees"
+WAITING = "Choose a method and press Build."
+OUTDATED = "The library has changed since this tree was built. Press Build to bring it up to date."
 
 
 class TreePage(QWidget):
-    """A tree may take minutes, so unlike the other pages this one is not rebuilt at every change."""
+    """A tree may take minutes, so unlike the other pages this one follows a change only where that is quick."""
 
     title, by_locus = "Tree", True
 
@@ -35,31 +39,39 @@ class TreePage(QWidget):
         super().__init__()
         self._session, self._locus, self._specimen = session, "", ""
         self._built: LabelledTree | None = None
-        self._source: object = None  # the library, before curation, that the page was last opened on
+        self._before: LabelledTree | None = None
+        self._library: Library | None = None  # that `_built` is of
+        self._source: Reference | None = None  # the library as it was read
+        self._tried: Library | None = None  # so that a build which failed or was stopped does not start again
         self.method = QComboBox(accessibleName="Tree method")
         for name, title in TREE_TITLES.items():
             self.method.addItem(title, name)
         self.bootstrap = QSpinBox(maximum=1000, singleStep=100, suffix=" bootstraps", accessibleName="Bootstraps")
         self.bootstrap.setSpecialValueText("No bootstrap")
+        self.bootstrap.setToolTip("How many trees of resampled sites the branches' support is counted from")
         self.with_samples = QCheckBox("With the samples")
-        self.build, self.load = button("&Build", self._build), button("Compare with a tree file…", self._ask_path)
-        self.rename = button("Rename…", self._rename, "The specimen selected in the tree")
-        self.exclude = button(
-            "Exclude", lambda: exclude(session, [self._specimen]), "The specimen selected in the tree"
-        )
+        self.build, self.compare = button("&Build", self._build), QPushButton("Compare")
+        self.with_before = action(self, "With the tree built before", self._compare_with_before)
+        self.with_file = action(self, "With a tree file…", self._ask_path)
+        self.alone = action(self, "Stop comparing", self._show_alone)
+        self.compare.setMenu(fill(QMenu(self), [self.with_before, self.with_file, self.alone]))
+        tip = "The specimen selected in the tree"
+        self.rename = button("Re&name…", lambda: ask_name(session, [self._specimen], self), tip)
+        self.exclude = button("E&xclude", lambda: exclude(session, [self._specimen]), tip)
         self.tree, self.other, self.details = TreeView(), TreeView(), TableView("Details of the tree")
-        self.note = label(wrap=True)
+        self.note, self.outdated = label(wrap=True), label(OUTDATED, wrap=True, bold=True)
         for view, partner in ((self.tree, self.other), (self.other, self.tree)):
             view.specimen_selected.connect(partner.select)
             view.specimen_selected.connect(self._select)
+            view.sample_selected.connect(lambda: self._select(""))
         tools = row(
-            self.method, self.bootstrap, self.with_samples, self.build, self.load, None, self.rename, self.exclude
+            self.method, self.bootstrap, self.with_samples, self.build, self.compare, None, self.rename, self.exclude
         )
-        trees = split((split((self.tree, 1), (self.other, 1)), 4), (self.details, 1), down=True)
-        layout = column(tools, self.note, trees, margin=8)
-        layout.setStretch(2, 1)
+        trees = split((split((self.tree, 1), (self.other, 1)), 3), (self.details, 1), down=True)
+        layout = column(tools, self.outdated, self.note, trees, margin=8)
+        layout.setStretch(3, 1)
         self.setLayout(layout)
-        session.library_changed.connect(self._outdate)
+        session.library_changed.connect(self._follow_library)
         session.changed.connect(self._enable)
         self._reset()
 
@@ -68,127 +80,117 @@ class TreePage(QWidget):
             self._locus = name
             self._reset()
 
-    def showEvent(self, event: object) -> None:
-        self._start()
-
-    def compare_with(self, path: Path) -> None:
-        built, reference = self._built, self._session.project.reference
-
-        def load(_job: Job) -> Loaded:
-            tree = _with_ids(read_tree(path), reference.ids if reference else ())
-            labelled = label_tree(tree, reference)
-            labelled.caption = path.name
-            if built is None:
-                return labelled, "Build the library's tree, and open this file again to compare the two.", None
-            difference = compare_trees(built.tree, tree)
-            return (
-                labelled,
-                f"The library's tree is the first, and {path.name} the second. {difference}",
-                difference.clades,
-            )
-
-        self._session.run(LOADING, load, self._show_other)
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._build_unasked()
 
     def _reset(self) -> None:
-        for title in (BUILDING, LOADING):
-            self._session.workers.cancel(title)
-        self._built, self._source, self._specimen = None, None, ""
-        self._annotate("", None)
-        self.other.hide()
-        self.tree.clear(
-            "Choose a method and press Build." if self._session.project.library else "Open a library first."
-        )
-        self._enable()
-        if self.isVisible():
-            self._start()
-
-    def _start(self) -> None:
+        self._session.workers.cancel(BUILDING)
         library = self._session.project.library
-        if library and self._source is None:
-            self._source = library.source
-            quick = self.method.currentIndex() == self.bootstrap.value() == 0
-            if quick and len(library.source) <= BUILT_UNASKED and all(locus.aligned for locus in library.source.loci):
-                self._build()
+        self._built = self._before = self._library = self._tried = None
+        self._source, self._specimen = library.source if library else None, ""
+        self.tree.clear(WAITING if library else NO_LIBRARY)
+        self._show_alone()
+        self._build_unasked()
 
-    def _outdate(self) -> None:
+    def _follow_library(self) -> None:
         library = self._session.project.library
-        if library and library.source is self._source and self._built:
-            self._session.workers.cancel(BUILDING)
-            self._annotate(
-                "The library has changed since this tree was built. Press Build to bring it up to date.", None
-            )
+        if library and library.source is self._source:
+            self._build_unasked()
         else:
             self._reset()
+
+    def _build_unasked(self) -> None:
+        library = self._session.project.library
+        if library is None or library is self._tried or not self.isVisible() or self.other.isVisible():
+            return
+        small = len(library.source) <= BUILT_UNASKED and all(locus.aligned for locus in library.source.loci)
+        if small and self.method.currentData() == "nj" and not self.bootstrap.value():
+            self._build()
 
     def _enable(self) -> None:
         project = self._session.project
         self.build.setEnabled(project.library is not None)
         self.with_samples.setEnabled(project.samples is not None)
-        known = bool(self._specimen) and project.reference is not None and self._specimen in project.reference.positions
+        self.compare.setEnabled(self._built is not None)
+        self.with_before.setEnabled(self._before is not None)
+        self.alone.setEnabled(not self.other.isHidden())
+        self.outdated.setVisible(self._built is not None and self._library is not project.library)
+        known = project.reference is not None and self._specimen in project.reference.positions
         self.rename.setEnabled(known)
         self.exclude.setEnabled(known)
 
     def _build(self) -> None:
-        project, waiting = self._session.project, "Choose a method and press Build."
-        if project.reference is None:
+        project = self._session.project
+        if (library := project.library) is None:
             return
-        samples = project.samples if self.with_samples.isChecked() else None
+        self._tried, samples = library, project.samples if self.with_samples.isChecked() else None
         calls = {call.query: call for call in project.assignment.calls} if project.assignment else {}
         options = {"locus": self._locus, "method": self.method.currentData(), "bootstrap": self.bootstrap.value()}
-        work = partial(whole_tree, project.reference, samples, calls, **options)
-        self._session.run(BUILDING, work, self._show_built, ended=lambda: self._placeholder(waiting))
+        work = partial(whole_tree, library.reference, samples, calls, **options)
+        self._session.run(BUILDING, work, partial(self._show_built, library), ended=lambda: self._placeholder(WAITING))
         self._placeholder(f"{BUILDING}…")
 
     def _placeholder(self, text: str) -> None:
         if self._built is None:
             self.tree.clear(text)
 
-    def _show_built(self, built: LabelledTree) -> None:
-        self._built = built
+    def _show_built(self, library: Library, built: LabelledTree) -> None:
+        self._before, self._built, self._library = self._built, built, library
         self.tree.show_tree(built)
-        self.other.hide()
-        self._annotate(" ".join(map(str, built.notices)), built.tables[0] if built.tables else None)
+        if self._specimen:
+            self.tree.select(self._specimen)
+        self._show_alone()
 
-    def _show_other(self, loaded: Loaded) -> None:
-        self.other.show()
-        self.other.show_tree(loaded[0])
-        self._annotate(*loaded[1:])
+    def _show_alone(self) -> None:
+        self._session.workers.cancel(COMPARING)
+        self.other.hide()
+        self.other.clear()
+        notices, tables = (self._built.notices, self._built.tables) if self._built else ((), ())
+        self._annotate(" ".join(map(str, notices)), tables[0] if tables else None)
+
+    def _ask_path(self) -> None:
+        kinds = f"Trees ({' '.join('*' + extension for extension in TREE_FORMATS)});;All files (*)"
+        for path in files_to_open(self, "Compare with a tree", kinds)[:1]:
+            self._compare(path.name, partial(_load, path, self._session.project.reference))
+
+    def _compare_with_before(self) -> None:
+        if before := self._before:
+            self._compare("the tree built before", lambda _built: before)
+
+    def _compare(self, title: str, get: Callable[[LabelledTree], LabelledTree]) -> None:
+        if (built := self._built) is None:
+            return
+
+        def work(_job: Job) -> tuple[LabelledTree, Difference]:
+            other = get(built)
+            return other, compare_trees(built.tree, other.tree)
+
+        def done(found: tuple[LabelledTree, Difference]) -> None:
+            other, difference = found
+            self.other.show()
+            self.other.show_tree(other)
+            self._annotate(f"The first tree is on the left, and {title} on the right. {difference}", difference.clades)
+
+        self._session.run(COMPARING, work, done)
 
     def _annotate(self, note: str, details: Table | None) -> None:
         self.note.setText(note)
         self.note.setVisible(bool(note))
         self.details.set_table(details)
         self.details.setVisible(bool(details and details.rows))
+        self._enable()
 
     def _select(self, specimen: str) -> None:
         self._specimen = specimen
         self._enable()
 
-    def _rename(self) -> None:
-        if reference := self._session.project.reference:
-            name = str(reference.taxa[reference.positions[self._specimen]])
-            RenameDialog(self._session, [self._specimen], name, self).open()
 
-    def _ask_path(self) -> None:
-        kinds = f"Trees ({' '.join('*' + extension for extension in TREE_FORMATS)});;All files (*)"
-        for path in files_to_open(self, "Compare with a tree", kinds)[:1]:
-            self.compare_with(path)
-
-
-def _with_ids(tree: Tree, ids: Iterable[str]) -> Tree:
-    """Other programs add names to the ids and change their punctuation. Find the id that each tip starts with."""
-    exact = set(ids)
-    plain = {_underscored(specimen): specimen for specimen in sorted(exact)}
-
-    def id_of(tip: str) -> str:
-        if (first := tip.partition("|")[0]) in exact:
-            return first
-        words = _underscored(tip).split("_")
-        starts = ("_".join(words[:length]) for length in range(len(words), 0, -1))
-        return tip if tip in exact else next((plain[start] for start in starts if start in plain), tip)
-
-    return replace(tree, names=tuple(map(id_of, tree.names)))
-
-
-def _underscored(text: str) -> str:
-    return plain_label(text).replace(".", "_")
+def _load(path: Path, reference: Reference | None, built: LabelledTree) -> LabelledTree:
+    """A tree from a file, its tips renamed to the ids that they stand for."""
+    tree = read_tree(path)
+    ids = dict(zip(find_tips(tree, built.tree.names).tolist(), built.tree.names, strict=True))
+    names = tuple(ids.get(tip, name) for tip, name in enumerate(tree.names))
+    labelled = label_tree(replace(tree, names=names), reference)
+    labelled.caption = path.name
+    return labelled
