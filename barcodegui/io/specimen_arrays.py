@@ -56,6 +56,7 @@ def to_arrays(specimens: Specimens) -> Arrays:
 
 def reference_from(arrays: Stored) -> Reference:
     head, fields = _read(arrays)
+    require(head.loci, "a library has no locus")
     return Reference(*fields, rank=head.rank, name=head.name)
 
 
@@ -69,7 +70,7 @@ def _read(arrays: Stored) -> tuple[_Head, tuple[Any, Any, Any, Any, Any]]:
     ids = tuple(get_list(arrays, "ids", str))
     taxa = _pick(get_list(arrays, "taxa", Taxon), arrays["taxa_places"])
     meta = _pick(get_list(arrays, "meta", Mapping[str, str]), arrays["meta_places"])
-    require(len(ids) == len(taxa) == len(meta), "names do not match ids")
+    require(len(ids) == len(set(ids)) == len(taxa) == len(meta), "names do not match ids")
     loci = []
     for place, locus in enumerate(head.loci):
         codes, owners = arrays[f"codes{place}"], arrays[f"owners{place}"]

@@ -4,13 +4,15 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+from barcodegui.analysis.verdict import Policy
 from barcodegui.core.calls import Assignment, Call
+from barcodegui.core.errors import InputError
 from barcodegui.core.records import Record
 from barcodegui.core.specimens import Specimens
 from barcodegui.core.version import VERSION
 from barcodegui.io.plain import Arrays, get_list, put_list, require
 from barcodegui.io.specimen_arrays import reference_from, samples_from, to_arrays
-from barcodegui.methods.registry import METHOD_NAMES
+from barcodegui.methods.registry import make_method
 from barcodegui.project.decisions import Decision
 from barcodegui.project.library import Amendment, Library
 from barcodegui.project.model import Project, Setup
@@ -74,7 +76,7 @@ def put_together(manifest: Manifest, read: Callable[[str], Arrays]) -> Project:
         tuple(part(name, _run) for name in manifest.parts if name.startswith("other")),
         manifest.decisions,
     )
-    require(manifest.setup.method in METHOD_NAMES and manifest.setup.seed >= 0, "its settings are impossible")
+    _check_settings(project)
     if source is not None and project.samples is not None:
         for locus in source.loci:
             placed = project.samples.locus(locus.name)
@@ -83,9 +85,22 @@ def put_together(manifest: Manifest, read: Callable[[str], Arrays]) -> Project:
     return project
 
 
+def _check_settings(project: Project) -> None:
+    setup = project.setup
+    require(setup.seed >= 0, "its seed is impossible")
+    try:
+        for name in (setup.method, *setup.parameters):
+            project.method(name)
+        project.policy()
+        for run in filter(None, (project.assignment, project.previous, *project.others)):
+            make_method(run.method, run.parameters)
+            Policy.from_values(run.policy)
+    except InputError as error:
+        raise ValueError(error) from error
+
+
 def _run(arrays: Arrays) -> Assignment:
     head: Assignment = get_list(arrays, "head", Assignment)[0]
-    require(head.method in METHOD_NAMES, "a run has an unknown method")
     require(all(len(row) == len(table.columns) for table in head.tables for row in table.rows), "a table is ragged")
     return replace(head, calls=tuple(get_list(arrays, "calls", Call)))
 
@@ -94,5 +109,6 @@ def _records(arrays: Arrays) -> tuple[Record, ...]:
     records: list[Record] = get_list(arrays, "records", Record)
     for trace in (trace for record in records for trace in record.traces):
         even = trace.quality.shape == trace.peaks.shape == (len(trace.bases),)
+        even = even and 0 <= trace.kept[0] <= trace.kept[1] <= len(trace.bases)
         require(even and trace.signal.ndim == 2 and len(trace.signal) == 4, "a chromatogram is incomplete")
     return tuple(records)

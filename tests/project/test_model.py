@@ -1,0 +1,92 @@
+from dataclasses import replace
+
+import pytest
+
+from barcodegui.align.samples import place_samples
+from barcodegui.core.calls import Verdict
+from barcodegui.core.job import Job
+from barcodegui.core.taxon import Rank
+from barcodegui.project.decisions import Action, Decision
+from barcodegui.project.editing import add_records, enlarged_library, fit_for_library
+from barcodegui.project.file import open_project
+from barcodegui.project.library import Amendment
+from barcodegui.project.review import Review
+from barcodegui.project.running import run_method
+from tests.project.sample import FORMAT_1
+
+
+@pytest.fixture(scope="module")
+def project():
+    opened = open_project(FORMAT_1)
+    return opened.with_run(run_method(opened, Job()))
+
+
+def holding(project, records):
+    return project.with_samples(records, place_samples(records, project.library.source, Job()))
+
+
+def test_each_kind_of_change_outdates_the_run(project):
+    changes = {
+        (): project.with_decisions({"S-026": Decision(Action.REJECTED)}),
+        ("library",): project.with_curation({project.reference.ids[5]: Amendment(excluded=True)}),
+        ("rank",): project.with_rank(Rank.GENUS),
+        ("samples",): holding(project, project.records[1:]),
+        ("method",): project.with_method(project.method("nj")),
+        ("settings",): project.with_policy(project.policy(), seed=7),
+    }
+    assert [changed.outdated() for changed in changes.values()] == list(changes)
+
+
+def test_a_removed_sample_takes_its_call_and_decision_along(project):
+    fewer = holding(project, project.records[1:])
+    late = fewer.with_run(project.assignment)  # a run that began before the removal
+    for changed in (fewer, late):
+        assert "S-015" not in {*changed.decisions, *(call.query for call in changed.assignment.calls)}
+        assert changed.decision("S-016").decided
+
+
+def test_a_decision_never_passes_to_a_sample_of_the_same_id(project):
+    twin = replace(project.records[3], id="S-015")
+    both = holding(project, add_records(project.records, [twin])[0])
+    assert both.sample_ids[-1] == both.records[-1].id == "S-015_2"
+    assert len(add_records(both.records, [twin])[0]) == len(both.records)
+    alone = holding(both, both.records[1:])
+    assert alone.sample_ids[-1] == "S-015_2"
+    assert not alone.decision("S-015_2").decided
+
+
+def test_only_named_and_sound_samples_join_the_library(project):
+    named, refused = fit_for_library(project, project.sample_ids)
+    assert list(named) == ["S-015"]
+    assert {notice.text: notice.records for notice in refused} == {
+        "The sequence is unusable or suspect": ("S-016",),
+        "Not accepted or renamed": ("S-021", "S-026", "S-032"),
+    }
+    enlarged = replace(project, library=enlarged_library(project, named, "A. Determiner", "2027-01-02"))
+    reference = enlarged.reference
+    assert reference.meta[reference.positions["S-015"]] == {
+        "locality": "Forêt",
+        "determiner": "A. Determiner",
+        "date determined": "2027-01-02",
+    }
+    assert enlarged.curation == project.curation
+    call = run_method(enlarged, Job()).calls[0]
+    assert (call.species, call.distance) == ("Fabulodes silvestris", 0)
+    assert fit_for_library(enlarged, ["S-015"])[0] == {}
+
+
+def test_the_queue_filters_searches_and_orders(project):
+    review = Review.of(project)
+
+    def listed(verdicts=(), show="All samples", search="", order="Input order"):
+        return review.listed(verdicts, show, search, order)
+
+    assert listed() == list(project.sample_ids)
+    assert listed(order="Doubtful first")[0] == "S-016"
+    assert listed([Verdict.UNUSABLE]) == ["S-021"]
+    assert listed(show="Undecided") == ["S-026", "S-032"]
+    assert listed(show="With a note") == ["S-016", "S-032"]
+    assert listed(search="QUIETA forêt") == ["S-016"]
+    review = review.following(project.with_decisions({"S-015": Decision(Action.RENAMED, "Aus bus")}))
+    assert listed(show="Against my decision") == ["S-015"] * (review.calls["S-015"].verdict is Verdict.CONFIDENT)
+    assert listed(order="By name")[0] == "S-015"
