@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 from barcodegui.core.arrays import Codes, Ints
@@ -58,7 +58,8 @@ class Method(Settings, ABC):
             shares = {species: 1 / len(vote.first) for species in vote.first}
             for species, share in (shares if self.weighs_loci_by_success else vote.support).items():
                 scores[species] += weight * share
-        return majority(scores, job, key)
+        doubts = dict.fromkeys(vote.doubt for vote in votes if vote.doubt)
+        return replace(majority(scores, job, key), doubt="\n".join(doubts))
 
 
 AUSTERLITZ = (

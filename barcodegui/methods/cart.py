@@ -12,7 +12,7 @@ from barcodegui.core.parameters import parameter
 from barcodegui.methods.base import AUSTERLITZ, Method
 from barcodegui.methods.learning.examples import Examples, Readings, affordable
 from barcodegui.methods.learning.surrogates import surrogate_split
-from barcodegui.methods.learning.trees import Strands, grow
+from barcodegui.methods.learning.trees import CHILD, START, STOP, Strands, grow
 from barcodegui.methods.training import Training
 from barcodegui.methods.vote import Outcome, Vote, majority
 
@@ -82,6 +82,7 @@ class Key:
         self._tree = grow(strands, counts[None], sites, len(sites), 0, job)
         self._examples, self._nodes = examples, self._tree.nodes[0]
         self._numbers = (examples.sites + 1).tolist()
+        self._alike: dict[int, tuple[Ints, Codes, Codes]] = {}
 
     def vote(self, readings: Readings, query: int, codes: Codes, job: Job) -> Vote:
         job.check()
@@ -118,6 +119,8 @@ class Key:
                 step = f"site {self._numbers[site]} is missing from the nearest reference, whose branch is taken"
             if base & (left_bases | right_bases):
                 left = 0.5 if base & left_bases and base & right_bases else float(base & left_bases > 0)
+                if left != 0.5 and (against := self._outvoted(node, query, bool(left))):
+                    left, step = 1 - left, against
             else:
                 left, used = surrogate_split(self._tree, node, query)
                 problem = f"{step}, which is new here" if bases[site] else f"site {self._numbers[site]} is missing"
@@ -129,6 +132,26 @@ class Key:
                 if part >= 0.5 or share * part >= LEAST_SHARE:
                     pending.append((child + side, share * part, [*path, step]))
         return leaves
+
+    def _outvoted(self, node: int, query: Codes, left: bool) -> str:
+        """The step to take instead, if most of the sites that make the very same split say the opposite.
+
+        Which of them the node asks for is arbitrary, and with one reference a species it may be a private mutation.
+        """
+        if node not in self._alike:
+            tree, child = self._tree, self._nodes[node, CHILD]
+            sides = (tree.order[0, start:stop] for start, stop in self._nodes[child : child + 2, START : STOP + 1])
+            lefts, rights = (np.bitwise_or.reduce(tree.strands.bases[side]) for side in sides)
+            sites = np.flatnonzero(lefts & rights == 0)
+            self._alike[node] = sites, lefts[sites], rights[sites]
+        sites, lefts, rights = self._alike[node]
+        if len(sites) < 3:
+            return ""
+        agreeing, others = (sites[query[sites] & side > 0] for side in ((lefts, rights) if left else (rights, lefts)))
+        if len(others) <= len(agreeing):
+            return ""
+        backing = f"{len(others)} of {len(others) + len(agreeing)} equivalent sites agree"
+        return f"site {self._numbers[others[0]]} is {_SPELT[query[others[0]]]} ({backing})"
 
 
 def _steadiest_first(strands: Strands, counts: Ints) -> Ints:

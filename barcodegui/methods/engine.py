@@ -18,6 +18,7 @@ from barcodegui.methods.single_locus import (
     success_without_self,
     testable_rows,
 )
+from barcodegui.methods.training import Training
 from barcodegui.methods.vote import Outcome, Vote
 
 
@@ -35,10 +36,17 @@ class Opinions:
 @dataclass(frozen=True)
 class _LocusRun:
     name: str
+    training: Training
     owners: Ints
     codes: Codes
     outcome: Outcome
     weights: Sequence[float]
+    left_out: Ints | None = None  # each row's own species, in leave-one-out
+
+    def lacks(self, species: int, row: int) -> bool:
+        """Whether this row was named without any reference of the species."""
+        own = self.left_out is not None and self.left_out[row] == species
+        return bool(self.training.sizes[species] <= own)
 
 
 def classify_samples(reference: Reference, samples: Samples, method: Method, job: Job) -> Opinions:
@@ -52,7 +60,7 @@ def classify_samples(reference: Reference, samples: Samples, method: Method, job
         if len(pairs) > 1 and method.weighs_loci_by_success:
             weight, step = success(method, training, step.part(0, 0.5)), step.part(0.5, 1)
         outcome = classify_rows(method, training, codes, step, [samples.ids[i] for i in placed.owners.tolist()])
-        runs.append(_LocusRun(locus.name, placed.owners, codes, outcome, [weight] * len(codes)))
+        runs.append(_LocusRun(locus.name, training, placed.owners, codes, outcome, [weight] * len(codes)))
     return _join(method, np.arange(len(samples)), runs, job)
 
 
@@ -71,7 +79,8 @@ def leave_one_out(reference: Reference, method: Method, job: Job, specimens: Int
         weights = [1.0] * len(rows)
         if len(reference.loci) > 1 and method.weighs_loci_by_success:
             weights = success_without_self(training, rows, outcome.votes)
-        runs.append(_LocusRun(locus.name, locus.owners[rows], training.codes[rows], outcome, weights))
+        owners, codes, labels = training.owners[rows], training.codes[rows], training.labels[rows]
+        runs.append(_LocusRun(locus.name, training, owners, codes, outcome, weights, labels))
     return _join(method, specimens, runs, job)
 
 
@@ -106,7 +115,17 @@ def _combine(method: Method, rows: Sequence[tuple[_LocusRun, int]], job: Job) ->
     if len(votes) <= 1:
         return votes[0] if votes else Vote()
     key = b"".join(sorted(run.codes[row].tobytes() for run, row in rows))
+    leaders = sorted({species for vote in votes for species in vote.first})
+    votes = [_ballot(run, row, leaders) for run, row in rows]
     joined = method.combine(votes, [run.weights[row] for run, row in rows], job, key)
-    names = [run.name for run, _ in rows]
-    notes = dict.fromkeys(f"{name}: {vote.note}" for name, vote in zip(names, votes, strict=True) if vote.note)
+    notes = dict.fromkeys(f"{run.name}: {vote.note}" for (run, _), vote in zip(rows, votes, strict=True) if vote.note)
     return joined if joined.note else replace(joined, note="\n".join(notes))
+
+
+def _ballot(run: _LocusRun, row: int, leaders: Sequence[int]) -> Vote:
+    """A locus cannot speak against a species that it lacks: if that leads at another locus, it shares first place."""
+    vote = run.outcome.votes[row]
+    if vote.first and (absent := [species for species in leaders if run.lacks(species, row)]):
+        level = dict.fromkeys(absent, max(vote.support.values()))
+        vote = replace(vote, support={**vote.support, **level}, tied=(*vote.first, *absent))
+    return replace(vote, doubt=f"{run.name}: {vote.doubt}") if vote.doubt else vote

@@ -45,9 +45,7 @@ def leave_rows_out(method: Method, training: Training, rows: Ints, job: Job) -> 
 def testable_rows(training: Training) -> Ints:
     """Rows whose species has another specimen at this locus."""
     named = np.flatnonzero(training.labels >= 0)
-    first_rows = named[np.unique(training.owners[named], return_index=True)[1]]
-    sizes = np.bincount(training.labels[first_rows], minlength=len(training.species))
-    return named[sizes[training.labels[named]] > 1]
+    return named[training.sizes[training.labels[named]] > 1]
 
 
 def credit(vote: Vote, label: int) -> float:
@@ -57,11 +55,15 @@ def credit(vote: Vote, label: int) -> float:
 
 def success(method: Method, training: Training, job: Job) -> float:
     """The share of the library that the method gets right in leave-one-out; one half if none can be tried."""
-    rows = testable_rows(training)
-    if len(rows) > SUCCESS_TRIALS:
-        rows = np.sort(job.rng("success").choice(rows, SUCCESS_TRIALS, replace=False))
-    votes = leave_rows_out(method, training, rows, job).votes
-    return (sum(map(credit, votes, training.labels[rows].tolist())) + 0.5) / (len(rows) + 1)
+
+    def measure() -> float:
+        rows = testable_rows(training)
+        if len(rows) > SUCCESS_TRIALS:
+            rows = np.sort(job.rng("success").choice(rows, SUCCESS_TRIALS, replace=False))
+        votes = leave_rows_out(method, training, rows, job).votes
+        return (sum(map(credit, votes, training.labels[rows].tolist())) + 0.5) / (len(rows) + 1)
+
+    return training.derived(("success", method, job.seed), measure)
 
 
 def success_without_self(training: Training, rows: Ints, votes: Sequence[Vote]) -> list[float]:

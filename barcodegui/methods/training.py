@@ -37,6 +37,12 @@ class Training(Memo):
     def index(self) -> Index:
         return locus_index(self.locus) if self.locus else _index(self.codes, self.owners, self.diploid, self.aligned)
 
+    @cached_property
+    def sizes(self) -> Ints:
+        """Specimens per species, at this locus."""
+        labels = self.labels[np.unique(self.owners, return_index=True)[1]]
+        return np.bincount(labels[labels >= 0], minlength=len(self.species))
+
     def take(self, rows: Ints) -> "Training":
         return replace(self, codes=self.codes[rows], labels=self.labels[rows], owners=self.owners[rows], locus=None)
 

@@ -170,6 +170,14 @@ def test_the_key_numbers_sites_from_one_and_names_its_surrogates():
     ]
 
 
+def test_the_key_follows_most_of_the_sites_that_make_one_split():
+    votes = small(Cart(), {"a": ["AAAA"], "b": ["GGGG"]}, ["GAAA", "GGAA"])
+    assert [(vote.pick, vote.note) for vote in votes] == [
+        (0, "Key: site 22 is A (3 of 4 equivalent sites agree)."),
+        (1, "Key: site 21 is G."),
+    ]
+
+
 def test_the_forest_ranks_the_diagnostic_site_first_and_tunes_m_by_out_of_bag_error():
     codes = (1 << np.random.default_rng(0).integers(4, size=(40, 144))).astype(np.uint8)
     codes[:20, 99], codes[20:, 99] = 1, 8

@@ -91,18 +91,48 @@ def test_a_sample_that_overlaps_nothing_is_unusable(method):
     assert [call.species for call in calls[1:]] == truth[1:]
 
 
+def with_second(specimens, codes, kept=slice(None)):
+    """With these rows of a second locus."""
+    locus = replace(specimens.loci[0], name="CAD", alignment=Alignment(specimens.ids, codes))
+    return replace(specimens, loci=(specimens.loci[0], locus.take(np.arange(len(codes))[kept])))
+
+
 def test_a_second_locus_parts_species_that_share_the_first(method):
     names, codes, truth, queries = split()
     _, second, _, second_queries = split(seed=1)
     codes[:10] = queries[:2] = codes[0]
-
-    def with_second(specimens, rows):
-        locus = replace(specimens.loci[0], name="CAD", alignment=Alignment(specimens.ids, rows))
-        return replace(specimens, loci=(specimens.loci[0], locus))
-
     reference = with_second(make_reference(names, codes), second)
     calls = assign(reference, with_second(make_samples(queries), second_queries), method, Job()).calls
     assert [call.species for call in calls] == truth
+
+
+def test_a_locus_does_not_speak_against_the_species_that_it_lacks(method):
+    """Three species have no reference at the second locus, and one has a single one, which is left out in its turn."""
+    names, codes, truth, queries = split()
+    _, second, _, second_queries = split(seed=1)
+    reference = with_second(make_reference(names, codes), second, slice(19, None))
+    samples = with_second(make_samples(queries), second_queries, slice(5))
+    votes = classify_samples(reference, samples, method, Job()).votes
+    assert [[reference.species[one] for one in vote.first] for vote in votes] == [[name] for name in truth]
+    assert [vote.first for vote in leave_one_out(reference, method, Job()).votes] == [(n,) for n in reference.labels]
+
+
+def test_loci_that_disagree_make_the_call_doubtful(method):
+    names, codes, truth, queries = split()
+    _, second, _, second_queries = split(seed=1)
+    samples = with_second(make_samples(queries[:1]), second_queries[1:2])
+    (call,) = assign(with_second(make_reference(names, codes), second), samples, method, Job()).calls
+    assert (call.verdict, call.identification) == (Verdict.DOUBTFUL, " / ".join(truth[:2]))
+    assert [locus.species for locus in call.loci] == truth[:2]
+
+
+def test_the_name_of_a_left_out_specimen_plays_no_part(method):
+    names, codes = simulate()
+    truth = names[0]
+    names[0] = names[-1]
+    reference = make_reference(names, codes)
+    (vote,) = leave_one_out(reference, method, Job(), np.array([0])).votes
+    assert [reference.species[one] for one in vote.first] == [truth]
 
 
 def test_leave_one_out_is_right_on_real_names_and_at_chance_on_shuffled_ones(method):
