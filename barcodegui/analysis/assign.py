@@ -61,14 +61,14 @@ def assign(
 def _calls(
     judge: Judge, samples: Samples, opinions: Opinions, chances: Sequence[Chances], job: Job
 ) -> tuple[Call, ...]:
-    calls, controls = [], []
+    calls, controls, marked = [], [], suspicion.controls_among(samples)
     for place, (query, taxon, weighed) in enumerate(zip(samples.ids, samples.taxa, chances, strict=True)):
         if place % 256 == 0:
             job.report(place / len(samples))
         flags = samples.flags.get(query, ())
         if any(seen.far and not seen.fragment for seen in weighed.sightings) and not any(f.severe for f in flags):
             flags += (suspicion.FAR,)
-        control = bool(weighed.sightings) and suspicion.is_control(query, taxon, samples.meta[place])
+        control = bool(weighed.sightings) and query in marked
         flags += (suspicion.CONTROL,) if control else ()
         call = judge.call(query, opinions.votes[place], opinions.by_locus[place], weighed, flags)
         if taxon.label:

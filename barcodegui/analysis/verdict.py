@@ -44,9 +44,7 @@ class Policy(Settings):
 class Judge:
     reference: Reference
     policy: Policy
-    spreads: Mapping[
-        tuple[Training, int], float
-    ]  # the greatest distance within species, for those that need explaining
+    spreads: Mapping[tuple[Training, int], float]  # the greatest distance within each species that needs explaining
 
     def call(
         self, query: str, vote: Vote, by_locus: Mapping[str, Vote], chances: Chances, flags: tuple[Flag, ...]
@@ -145,10 +143,14 @@ class Judge:
 
 
 def pick_probability(vote: Vote, chances: Chances) -> float:
-    """Where more species tie than were weighed, they share what was found. Nothing is ever certain."""
+    """Where more species tie than were weighed, they share what was found.
+
+    Nothing is ever certain, and a match over few sites least of all.
+    """
     if len(vote.tied) > len(chances.species):
         return round(sum(chances.species.get(species, 0.0) for species in vote.tied) / len(vote.tied), 4)
-    return round(min(0.999, chances.species.get(vote.pick, 0.0)), 4)
+    sites = sum(seen.nearest.overlap for seen in chances.sightings)
+    return round(min(0.999, 1 - 0.5 / sites, chances.species.get(vote.pick, 0.0)), 4)
 
 
 def _rivals(vote: Vote, chances: Chances, pick: int) -> list[int]:

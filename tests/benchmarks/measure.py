@@ -43,11 +43,7 @@ class Row:
             return False
         if self.required is None:
             return True
-        return (
-            self.ours.seconds * self.required <= self.theirs.seconds
-            if self.theirs
-            else self.ours.seconds <= self.required
-        )
+        return self.ours.seconds <= (self.theirs.seconds / self.required if self.theirs else self.required)
 
     def __str__(self):
         target = (lambda ratio: f"{ratio:g}×") if self.theirs else _time

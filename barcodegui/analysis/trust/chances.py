@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +17,7 @@ from barcodegui.analysis.calibration import (
 from barcodegui.analysis.trust.surroundings import CANDIDATES, FULL_LENGTH, Surroundings
 from barcodegui.analysis.trust.trials import species_sizes
 from barcodegui.core.alignment import haplotypes
+from barcodegui.core.arrays import Bools
 from barcodegui.core.distance import Metric
 from barcodegui.core.job import Job
 from barcodegui.core.specimens import Locus, Reference, Samples
@@ -90,14 +91,18 @@ def _sight(reference: Reference, locus: Locus, placed: Locus, metric: Metric, jo
     hits = training.nearest_species(queries, metric, job.part(0, 0.3))
     around = Surroundings.of(hits, species_sizes(training))
     # A long read that barely overlaps its nearest specimen is as uncertain as a short one.
-    short = hits.overlap[:, 0] < min(FULL_LENGTH, FRAGMENT_SHARE * typical_length(locus))
-    log_odds, higher = np.empty((len(queries), CANDIDATES)), np.empty((len(queries), 2))
+    length = typical_length(locus)
+    short = hits.overlap[:, 0] < min(FULL_LENGTH, FRAGMENT_SHARE * length)
+    log_odds, higher = np.full((len(queries), CANDIDATES), np.inf), np.empty((len(queries), 2))
     far = np.zeros(len(queries), bool)
-    for fragments in (False, True):
-        if len(rows := np.flatnonzero(short == fragments)):
+    # A fragment is judged both ways, so that it never gets more credit than a whole read as far away.
+    for fragments, rows in ((False, np.arange(len(queries))), (True, np.flatnonzero(short))):
+        if len(rows):
             step = job.part(0.6, 0.9) if fragments else job.part(0.3, 0.6)
             learnt, part = calibrate(reference, locus, metric, step, fragments), around.take(rows)
-            log_odds[rows] = learnt.log_odds(part)
+            log_odds[rows] = np.minimum(
+                log_odds[rows], learnt.log_odds(part if fragments else _whole(part, short, length))
+            )
             far[rows] = part.distance[:, 0] > max(FAR_ENOUGH, float(learnt.far))
             for rank, (_, groups) in enumerate(higher_groups(reference)):
                 higher[rows, rank] = learnt.group_chance(part, rank, groups)
@@ -129,6 +134,10 @@ def _sight(reference: Reference, locus: Locus, placed: Locus, metric: Metric, jo
         sightings.append(Sighting(training, matches, scores, nearest, tuple(chances), cut, off))
     job.check()
     return [sightings[place] for place in places.tolist()]
+
+
+def _whole(around: Surroundings, short: Bools, length: float) -> Surroundings:
+    return replace(around, overlap=np.where(short[:, np.newaxis], int(length), around.overlap))
 
 
 def _join(sightings: list[Sighting], shift: float) -> Chances:

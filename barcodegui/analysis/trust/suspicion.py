@@ -1,15 +1,16 @@
 """Signs that a sample is not what it should be: contamination, controls and field names that disagree."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from barcodegui.core.calls import Call, Verdict
-from barcodegui.core.specimens import Flag, Reference
+from barcodegui.core.specimens import Flag, Reference, Samples
 from barcodegui.core.taxon import Rank, Taxon
 
 _CONTROL = re.compile(
     r"(?<![a-z])(neg(ative)?([ _.-]?(c|ctrl|control))?|ntc|blank|h2o|no[ _.-]?template)(?![a-z])", re.IGNORECASE
 )
+MOST_CONTROLS = 4  # in a batch that holds little else
 FAR = Flag(
     "contamination",
     "It reads well but is far from everything in the library: contamination, or a group that the library lacks.",
@@ -18,8 +19,15 @@ FAR = Flag(
 CONTROL = Flag("control", "This negative control holds a sequence, so the batch may be contaminated.", severe=True)
 
 
-def is_control(sample: str, taxon: Taxon, meta: Mapping[str, str]) -> bool:
-    return any(_CONTROL.search(text) for text in (sample, taxon.label, meta.get("sample", ""), meta.get("type", "")))
+def controls_among(samples: Samples) -> set[str]:
+    """A word in most of a batch's ids is the code of a project, and one after a name is its author."""
+    by_id = {sample for sample in samples.ids if _CONTROL.search(sample)}
+    by_note = {
+        sample
+        for sample, taxon, meta in zip(samples.ids, samples.taxa, samples.meta, strict=True)
+        if _CONTROL.match(taxon.label) or any(_CONTROL.search(meta.get(key, "")) for key in ("sample", "type", "note"))
+    }
+    return by_note if len(by_id) > max(MOST_CONTROLS, len(samples) / 2) else by_note | by_id
 
 
 def shared_with_control(call: Call, controls: Sequence[Call]) -> Flag | None:
@@ -31,7 +39,7 @@ def shared_with_control(call: Call, controls: Sequence[Call]) -> Flag | None:
 
 def field_disagreement(call: Call, taxon: Taxon, reference: Reference) -> Flag | None:
     """Where the barcode speaks against the identification that the sample arrived with."""
-    if call.verdict is Verdict.UNUSABLE or not taxon.genus or is_control("", taxon, {}):
+    if call.verdict is Verdict.UNUSABLE or not taxon.genus or _CONTROL.match(taxon.label):
         return None
     name = (
         taxon.name_at(reference.rank)

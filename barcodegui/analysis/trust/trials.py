@@ -6,7 +6,7 @@ import numpy as np
 
 from barcodegui.analysis.trust.choice import Choices
 from barcodegui.analysis.trust.surroundings import CANDIDATES, Surroundings, group_terms, species_terms
-from barcodegui.core.arrays import Codes, Floats, Ints, group_members
+from barcodegui.core.arrays import Bools, Codes, Floats, Ints, group_members
 from barcodegui.core.distance import Metric
 from barcodegui.core.job import Job
 from barcodegui.methods.training import NEAREST_SPECIES, Training
@@ -77,10 +77,22 @@ def rehearse(training: Training, metric: Metric, fragments: bool, job: Job) -> T
     codes = _cut(training.codes[rows], training.aligned, rng) if fragments else training.codes[rows]
     hits = training.index.search(codes, training.labels, NEAREST_SPECIES, metric, job, owners)
     around, own_rows = Surroundings.of(hits, sizes), np.bincount(training.owners)[owners]
-    present = replace(around, size=around.size - (around.species == truth[:, np.newaxis]) * own_rows[:, np.newaxis])
+    own = around.species == truth[:, np.newaxis]
+    around = replace(around, size=around.size - np.where(own, own_rows[:, np.newaxis], _one_short(around, sizes, rng)))
     weights = np.sqrt(np.minimum(sizes[truth], 25)) / np.minimum(sizes[truth], PER_SPECIES)
     has_others = np.flatnonzero((sizes[truth] > own_rows) & (around.species[:, 0] >= 0))
-    return Trials(truth, weights, present, around.without(truth), has_others)
+    return Trials(truth, weights, around, around.without(truth), has_others)
+
+
+def _one_short(around: Surroundings, sizes: Ints, rng: np.random.Generator) -> Bools:
+    """The rivals that are counted as a specimen short, like the trial's own species.
+
+    In a library of five specimens a species, every right candidate would else have four and every wrong one five.
+    """
+    species_of_size = np.bincount(sizes, minlength=sizes.max() + 2)
+    larger = species_of_size[around.size + 1] / species_of_size[around.size]
+    short: Bools = (around.size > 1) & (rng.random(around.size.shape) > 2 * larger)
+    return short
 
 
 def _cut(codes: Codes, aligned: bool, rng: np.random.Generator) -> Codes:
