@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from barcodegui.core.job import Job
+from barcodegui.gui.actions import literal
 from barcodegui.gui.worker import Task, Workers
 from barcodegui.project.library import Amendment, Library
 from barcodegui.project.model import Project
@@ -162,7 +163,7 @@ class Session(QObject):
 
 class _Change(QUndoCommand):
     def __init__(self, title: str, show: Callable[[Project], None], before: Project, after: Project) -> None:
-        super().__init__(title)
+        super().__init__(literal(title))
         self._show, self._before, self._after = show, before, after
 
     def redo(self) -> None:

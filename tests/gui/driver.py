@@ -143,7 +143,8 @@ class Driver(logging.Handler):
 
     def type(self, text):
         self.activate()
-        QTest.keyClicks(QApplication.focusWidget(), text)
+        for letter in text:  # a tab moves the focus
+            QTest.keyClicks(QApplication.focusWidget(), letter)
 
     def menu(self, *titles):
         """Choose a command, such as ("File", "Export", "PDF report…")."""

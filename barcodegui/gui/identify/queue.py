@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, QSignalBlocker, Qt, Signal
+from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, QModelIndex, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QPaintEvent
 from PySide6.QtWidgets import (
     QAbstractItemView,
@@ -58,6 +58,11 @@ class SampleView(QTableView):
             table = project_calls_table(self.samples.review.project)
             rows = {line[0]: line for line in table.rows}
             copy_table(Table(table.title, table.columns, [rows[one] for one in self.selected() if one in rows]))
+
+    def moveCursor(self, move: QAbstractItemView.CursorAction, keys: Qt.KeyboardModifier) -> QModelIndex:
+        """Home and End go to the first and last sample, as in a list."""
+        to_an_end = move in (move.MoveHome, move.MoveEnd)
+        return super().moveCursor(move, Qt.KeyboardModifier.ControlModifier if to_an_end else keys)
 
     def keyboardSearch(self, search: str) -> None:
         """Letters are commands here."""
