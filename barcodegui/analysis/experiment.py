@@ -20,13 +20,12 @@ from barcodegui.core.table import Cell, Table
 from barcodegui.methods.base import Method
 from barcodegui.methods.engine import classify_samples
 from barcodegui.simulation.registry import scenario_class
-from barcodegui.simulation.scenario import Scenario
+from barcodegui.simulation.scenario import BLOCK, Scenario
 
-BATCH = 25  # replicates in one task, unless that would make too few tasks or too many
-TASKS = (40, 20_000)
+TASKS = (40, 20_000)  # a task is a block of replicates, unless that would make too few tasks or too many
 MAX_CELLS = 2000
 MAX_REPLICATES = 1_000_000
-QUERIES, RIGHT, AMONG_FIRST, SECONDS = range(4)
+TALLIES = QUERIES, RIGHT, RIGHT_SQUARED, AMONG_FIRST, AMONG_FIRST_SQUARED, NO_PICK, SECONDS = range(7)
 
 
 @dataclass(frozen=True)
@@ -80,20 +79,24 @@ class Results:
     """What has finished so far."""
 
     experiment: Experiment
-    tallies: Floats  # cell, method, one of QUERIES to SECONDS
+    tallies: Floats  # cell, method, one of TALLIES: sums over the replicates
     replicates: Ints  # by cell
 
     @classmethod
     def empty(cls, experiment: Experiment) -> Self:
         cells = len(experiment.cells)
-        return cls(experiment, np.zeros((cells, len(experiment.methods), 4)), np.zeros(cells, np.int64))
+        return cls(experiment, np.zeros((cells, len(experiment.methods), len(TALLIES))), np.zeros(cells, np.int64))
 
     def score(self, cell: int, method: int, ties_right: bool = False) -> Score | None:
         """With `ties_right`, a tie that holds the true species is a success whichever was drawn."""
-        queries, right = self.tallies[cell, method, [QUERIES, AMONG_FIRST if ties_right else RIGHT]].tolist()
+        counted = [AMONG_FIRST, AMONG_FIRST_SQUARED] if ties_right else [RIGHT, RIGHT_SQUARED]
+        queries, right, squares = self.tallies[cell, method, [QUERIES, *counted]].tolist()
         if not queries:
             return None
-        return Score(*(round(100 * share, 2) for share in (right / queries, *wilson_interval(right, int(queries)))))
+        # Samples of one replicate share a history, so they count for fewer independent ones (Kish's design effect).
+        share, spread = right / queries, squares - right**2 / int(self.replicates[cell])
+        effective = round(queries / max(1, spread / (right * (1 - share)) if 0 < share < 1 else 1))
+        return Score(*(round(100 * value, 2) for value in (share, *wilson_interval(share * effective, effective))))
 
     def table(self) -> Table:
         """One row for each cell and method, cell by cell."""
@@ -101,11 +104,13 @@ class Results:
         rows: list[tuple[Cell, ...]] = []
         for (at, cell), (which, method) in product(enumerate(experiment.cells), enumerate(experiment.methods)):
             score, with_ties = self.score(at, which), self.score(at, which, ties_right=True)
-            queries, seconds = self.tallies[at, which, [QUERIES, SECONDS]].tolist()
-            figures = (score.success, score.low, score.high) if score else (None, None, None)
-            others = (with_ties.success if with_ties else None, published_success(cell, method), round(seconds, 2))
+            queries, no_pick, seconds = self.tallies[at, which, [QUERIES, NO_PICK, SECONDS]].tolist()
+            figures: list[Cell] = [None] * 5
+            if score and with_ties:
+                figures = [score.success, score.low, score.high, with_ties.success, round(100 * no_pick / queries, 2)]
+            others = (published_success(cell, method), round(seconds, 2))
             rows.append((*cell.values().values(), method.name, int(queries), *figures, *others))
-        columns = ("method", "queries", "success", "low", "high", "with_ties", "published", "seconds")
+        columns = ("method", "queries", "success", "low", "high", "with_ties", "no_pick", "published", "seconds")
         return Table("Success in simulation", (*experiment.cells[0].parameters(), *columns), rows)
 
 
@@ -118,7 +123,7 @@ def run_experiment(
     """The counts depend on the seed alone. All cells advance together, and `on_progress` sees each step."""
     replicates, cells = experiment.replicates, experiment.cells
     total = replicates * len(cells)
-    size = max(1, min(BATCH, total // TASKS[0]), total // TASKS[1])
+    size = max(1, min(BLOCK, total // TASKS[0]), total // TASKS[1])
     batches = [range(start, min(replicates, start + size)) for start in range(0, replicates, size)]
     tasks = [(cell, batch) for batch in batches for cell in cells]
     # A replicate's library is never seen again, so nothing about it is worth keeping on disk.
@@ -137,7 +142,7 @@ def run_experiment(
 
 def _run_batch(methods: Sequence[Method], task: tuple[Scenario, range], job: Job) -> Floats:
     cell, numbers = task
-    tally = np.zeros((len(methods), 4))
+    tally = np.zeros((len(methods), len(TALLIES)))
     for number in numbers:
         job.check()
         replicate = cell.replicate(job, number)
@@ -147,5 +152,6 @@ def _run_batch(methods: Sequence[Method], task: tuple[Scenario, range], job: Job
             votes = classify_samples(replicate.reference, replicate.samples, method, job.inner()).votes
             right = sum(vote.pick == label for vote, label in zip(votes, truth, strict=True))
             among = sum(label in vote.first for vote, label in zip(votes, truth, strict=True))
-            row += len(truth), right, among, time.perf_counter() - start
+            no_pick = sum(vote.pick < 0 for vote in votes)
+            row += len(truth), right, right**2, among, among**2, no_pick, time.perf_counter() - start
     return tally

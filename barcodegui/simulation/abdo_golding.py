@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from barcodegui.core.arrays import Codes
+from barcodegui.core.job import Job
 from barcodegui.core.parameters import parameter
 from barcodegui.simulation.scenario import BARCODE, Scenario, draw_seed, evolve
 
@@ -43,8 +44,8 @@ class AbdoGolding(Scenario):
     )
     sites: int = parameter(640, "Locus length", "The length of the barcode.", low=50, high=10_000, unit="sites")
 
-    def sequences(self, rng: np.random.Generator) -> dict[str, Codes]:
-        model, events = _gtr()
+    def sequences(self, job: Job, number: int) -> dict[str, Codes]:
+        (model, events), rng = _gtr(), self.rng(job, number)
         codes = evolve(self.ancestry(rng), model, events, FREQUENCIES, rng)
         return {BARCODE: codes.reshape(GROUPS, self.n + 1, 1, self.sites)}
 

@@ -8,12 +8,15 @@ import numpy as np
 
 from barcodegui.core.arrays import Codes
 from barcodegui.core.errors import InputError
+from barcodegui.core.job import Job
 from barcodegui.core.parameters import parameter
-from barcodegui.simulation.scenario import BARCODE, Scenario, draw_seed, evolve
+from barcodegui.simulation.scenario import BARCODE, BLOCK, Scenario, draw_seed, evolve
 
 FEMALES = 1000  # barcode copies in a species; a nuclear locus has four times as many
 KAPPA = 18  # nine transitions to one transversion
 MAX_BASES = 200_000_000
+MAX_NUCLEAR_LOCI = 20
+FEW_TIPS = 1000
 
 
 @dataclass(frozen=True)
@@ -41,7 +44,7 @@ class Austerlitz(Scenario):
         unit="generations",
     )
     nuclear_loci: int = parameter(
-        0, "Nuclear loci", "Unlinked diploid loci besides the barcode, with the same θ.", low=0, high=20
+        0, "Nuclear loci", "Unlinked diploid loci besides the barcode, with the same θ.", low=0, high=MAX_NUCLEAR_LOCI
     )
     sites: int = parameter(600, "Locus length", "The length of each locus.", low=50, high=20_000, unit="sites")
 
@@ -62,37 +65,44 @@ class Austerlitz(Scenario):
                 f"One replicate would hold over {MAX_BASES:,} bases. Lower species, n, nuclear_loci or sites."
             )
 
-    def sequences(self, rng: np.random.Generator) -> dict[str, Codes]:
-        loci = {BARCODE: self._locus(1, FEMALES, rng)}
-        for number in range(1, self.nuclear_loci + 1):
-            loci[f"nuclear{number}"] = self._locus(2, 4 * FEMALES, rng)
+    def sequences(self, job: Job, number: int) -> dict[str, Codes]:
+        loci = {BARCODE: self._locus(BARCODE, 1, FEMALES, job, number)}
+        for name in (f"nuclear{place + 1}" for place in range(self.nuclear_loci)):
+            loci[name] = self._locus(name, 2, 4 * FEMALES, job, number)
         return loci
 
-    def _locus(self, copies: int, size: int, rng: np.random.Generator) -> Codes:
-        import msprime
-
-        ancestry = msprime.sim_ancestry(
-            [msprime.SampleSet((self.n + 1) * copies, population) for population in range(self.species)],
-            demography=_radiation(self.species, self.time, size),
-            ploidy=1,
-            sequence_length=self.sites,
-            random_seed=draw_seed(rng),
-            record_provenance=False,
-        )
+    def _locus(self, name: str, copies: int, size: int, job: Job, number: int) -> Codes:
+        job.check()
+        tips = (self.n + 1) * copies
+        together = BLOCK if self.species * tips <= FEW_TIPS else 1
+        block, place = divmod(number, together)
+        seed = draw_seed(self.rng(job, name, "ancestry", block))
+        ancestry = _ancestries(self, tips, size, together, seed)[place]
         rate = self.theta / (2 * size * self.sites)  # θ = 2Nμ for N gene copies
-        codes = evolve(ancestry, _k2p(), rate, np.full(4, 0.25), rng)
+        codes = evolve(ancestry, _k2p(), rate, np.full(4, 0.25), self.rng(job, name, number))
         return codes.reshape(self.species, self.n + 1, copies, self.sites)
 
 
-@lru_cache(maxsize=8)
-def _radiation(species: int, time: int, size: int) -> Any:
+@lru_cache(maxsize=1 + MAX_NUCLEAR_LOCI)
+def _ancestries(scenario: Austerlitz, tips: int, size: int, count: int, seed: int) -> list[Any]:
+    """Several at once, since msprime takes longer to set up than to draw a small genealogy."""
     import msprime
 
-    demography = msprime.Demography.isolated_model([size] * species)
-    for population in range(1, species):
+    demography = msprime.Demography.isolated_model([size] * scenario.species)
+    for population in range(1, scenario.species):
         # msprime applies events at time 0 before it places the samples.
-        demography.add_mass_migration(max(time, 1e-9), source=population, dest=0, proportion=1)
-    return demography
+        demography.add_mass_migration(max(scenario.time, 1e-9), source=population, dest=0, proportion=1)
+    return list(
+        msprime.sim_ancestry(
+            [msprime.SampleSet(tips, population) for population in range(scenario.species)],
+            demography=demography,
+            ploidy=1,  # so that `size` counts gene copies, and a pair meets after `size` generations on average
+            sequence_length=scenario.sites,
+            num_replicates=count,
+            random_seed=seed,
+            record_provenance=False,
+        )
+    )
 
 
 @lru_cache(maxsize=1)

@@ -17,6 +17,7 @@ from barcodegui.core.taxon import Taxon
 
 GENUS = "Simulatus"
 BARCODE = "barcode"
+BLOCK = 25  # consecutive replicates that are cheapest made together
 
 
 @dataclass(frozen=True)
@@ -45,12 +46,15 @@ class Scenario(Settings, ABC):
     summary: ClassVar[str]
 
     @abstractmethod
-    def sequences(self, rng: np.random.Generator) -> dict[str, Codes]:
+    def sequences(self, job: Job, number: int) -> dict[str, Codes]:
         """By locus, an array of species, specimens (the last is the sample), haplotypes and sites."""
+
+    def rng(self, job: Job, *keys: int | str) -> np.random.Generator:
+        return job.rng(self.name, repr(self.values()), *keys)
 
     def replicate(self, job: Job, number: int = 0) -> Replicate:
         """It depends on the seed, the settings and its number alone."""
-        loci = self.sequences(job.rng(self.name, repr(self.values()), number))
+        loci = self.sequences(job, number)
         species, specimens = loci[BARCODE].shape[:2]
         epithets = [_epithet(place) for place in range(species)]
         taxa = [Taxon(f"{GENUS} {epithet}", GENUS, f"{GENUS} {epithet}") for epithet in epithets]

@@ -1,10 +1,11 @@
 import re
+from dataclasses import astuple
 
 import numpy as np
 import pytest
 from scipy.stats import binomtest
 
-from barcodegui.analysis.experiment import Experiment, run_experiment
+from barcodegui.analysis.experiment import QUERIES, RIGHT, RIGHT_SQUARED, Experiment, Results, run_experiment
 from barcodegui.analysis.published import PRESETS, published_success
 from barcodegui.core.errors import BarcodeError, Cancelled
 from barcodegui.core.executor import InProcess, Processes
@@ -21,8 +22,15 @@ def test_knn_reproduces_the_focal_cell_with_its_interval():
     row = dict(zip(table.columns, table.rows[0], strict=True))
     assert row["queries"] == 400
     assert row["low"] < row["published"] == 87.2 < row["high"]
-    interval = binomtest(round(row["success"] * 4), 400).proportion_ci(method="wilson")
-    assert (row["low"], row["high"]) == pytest.approx((100 * interval.low, 100 * interval.high), abs=0.01)
+
+
+@pytest.mark.parametrize(("rights", "independent"), [([2] * 64 + [1] * 32 + [0] * 4, 200), ([2] * 80 + [0] * 20, 100)])
+def test_samples_that_fail_together_count_as_one_in_the_interval(rights, independent):
+    results = Results.empty(Experiment((Austerlitz(),), (KNN,), 100))
+    results.tallies[0, 0, [QUERIES, RIGHT, RIGHT_SQUARED]] = 200, sum(rights), np.square(rights).sum()
+    results.replicates[0] = 100
+    interval = binomtest(round(0.8 * independent), independent).proportion_ci(method="wilson")
+    assert astuple(results.score(0, 0)) == pytest.approx((80, 100 * interval.low, 100 * interval.high), abs=0.01)
 
 
 def test_a_cell_is_the_same_on_any_executor_and_in_any_grid():

@@ -18,8 +18,8 @@ def near(values, expected):
 
 
 def test_austerlitz_diversity_divergence_and_transitions():
-    rng, scenario = np.random.default_rng(1), Austerlitz(n=4, theta=6, time=2000, nuclear_loci=1, sites=5000)
-    replicates = [scenario.sequences(rng) for _ in range(120)]
+    scenario = Austerlitz(n=4, theta=6, time=2000, nuclear_loci=1, sites=5000)
+    replicates = [scenario.sequences(Job(), number) for number in range(120)]
     for locus, size in ((BARCODE, 1000), ("nuclear1", 4000)):
         codes = np.array([replicate[locus] for replicate in replicates])
         assert near((codes[:, :, 0, 0] != codes[:, :, 1, -1]).sum(axis=2).ravel(), 6)
@@ -33,7 +33,7 @@ def test_austerlitz_diversity_divergence_and_transitions():
 
 def test_abdo_golding_diversity_composition_and_guide_tree():
     rng = np.random.default_rng(2)
-    codes = np.array([AbdoGolding(theta=0.005).sequences(rng)[BARCODE][:, :, 0] for _ in range(40)])
+    codes = np.array([AbdoGolding(theta=0.005).sequences(Job(), number)[BARCODE][:, :, 0] for number in range(40)])
     assert near((codes[:, :, 0] != codes[:, :, 1]).mean(axis=2).ravel(), 0.005)
     assert [(codes == 1 << base).mean() for base in range(4)] == pytest.approx(FREQUENCIES, abs=0.01)
     pairs = (codes[:, :, 0] | codes[:, :, 1])[codes[:, :, 0] != codes[:, :, 1]]

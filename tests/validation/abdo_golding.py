@@ -9,7 +9,7 @@ from barcodegui.analysis.experiment import Experiment, run_experiment
 from barcodegui.analysis.published import PRESETS, published_success
 from barcodegui.core.job import Job
 from barcodegui.methods.registry import make_method
-from tests.validation.austerlitz_tables import markdown
+from tests.validation.open_sets import markdown
 
 
 def main():

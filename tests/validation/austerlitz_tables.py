@@ -1,22 +1,35 @@
-"""Tables 2 to 5 of Austerlitz et al. 2009 as Markdown, ours beside theirs.
-
-python -m tests.validation.austerlitz_tables 2 [3 4 5] [--replicates 1000] [--method knn] [--threads N]
-"""
+"""Tables 2 to 5 of Austerlitz et al. 2009 as Markdown, ours beside theirs."""
 
 import argparse
-import sys
+import json
+from pathlib import Path
 
 from barcodegui.analysis.experiment import Experiment, run_experiment
-from barcodegui.analysis.published import PRESETS, published_success
+from barcodegui.analysis.published import PRESETS
 from barcodegui.core.job import Job
 from barcodegui.methods.registry import AUSTERLITZ_METHODS, make_method
+from tests.validation.open_sets import markdown
 
 TOLERANCE = 3
 
 
-def markdown(header, rows):
-    lines = [header, ["---"] * len(header), *rows]
-    return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
+def measure(cell, names, replicates, job, known):
+    """The rows of these methods in one cell, running only those that `known` lacks."""
+    keys = {name: f"{cell} {name}, {replicates} replicates, seed {job.seed}" for name in names}
+    if missing := tuple(make_method(name) for name, key in keys.items() if key not in known):
+        table = run_experiment(Experiment((cell,), missing, replicates), job).table()
+        for method, row in zip(missing, table.rows, strict=True):
+            known[keys[method.name]] = dict(zip(table.columns, row, strict=True))
+    return [known[key] for key in keys.values()]
+
+
+def is_far(row):
+    return abs(row["success"] - row["published"]) > TOLERANCE
+
+
+def figure(row):
+    bold = "**" * is_far(row)
+    return f"{bold}{row['success']:.1f}{bold} ({row['published']:.1f})"
 
 
 def main():
@@ -26,32 +39,23 @@ def main():
     parser.add_argument("--method", action="append", choices=AUSTERLITZ_METHODS)
     parser.add_argument("--threads", type=int)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--keep", type=Path, metavar="JSON", help="store each cell here, and reuse those that it holds")
     options = parser.parse_args()
-    methods = tuple(map(make_method, options.method or AUSTERLITZ_METHODS))
-    job, ours, far = Job(options.seed, options.threads), {}, set()
+    names, job, seen = options.method or AUSTERLITZ_METHODS, Job(options.seed, options.threads), {}
+    known = json.loads(options.keep.read_text()) if options.keep and options.keep.exists() else {}
     for number in options.tables:
         preset = PRESETS[f"table{number}"]
-        experiment = Experiment.from_values(preset.model, preset.values, methods, options.replicates)
-        if new := tuple(cell for cell in experiment.cells if cell not in ours):
-            results = run_experiment(Experiment(new, methods, options.replicates), job)
-            ours |= {cell: [results.score(at, m).success for m in range(len(methods))] for at, cell in enumerate(new)}
-            seconds = dict(zip(options.method or AUSTERLITZ_METHODS, results.tallies.sum(axis=0)[:, -1], strict=True))
-            print("seconds:", *(f"{name} {value:.0f}" for name, value in seconds.items()), file=sys.stderr)
-        key, rows = experiment.varied[0], []
+        experiment = Experiment.from_values(preset.model, preset.values, [make_method(name) for name in names])
+        key, lines = experiment.varied[0], []
         for cell in experiment.cells:
-            rows.append([f"{cell.theta:g}", getattr(cell, key)])
-            for method, success in zip(methods, ours[cell], strict=True):
-                theirs = published_success(cell, method)
-                if abs(success - theirs) > TOLERANCE:
-                    far.add((cell, method))
-                rows[-1].append(
-                    f"{'**' * ((cell, method) in far)}{success:.1f}{'**' * ((cell, method) in far)} ({theirs:.1f})"
-                )
-        print(f"### {preset.title}\n")
-        print(
-            markdown(["θ per locus", f"`{key}`", *(f"`{method.name}`" for method in methods)], rows), "\n", flush=True
-        )
-    print(f"{len(far)} of {len(ours) * len(methods)} cells, in bold, are over {TOLERANCE} points from the paper's.")
+            seen[cell] = measure(cell, names, options.replicates, job, known)
+            if options.keep:
+                options.keep.write_text(json.dumps(known))
+            lines.append([f"{cell.theta:g}", getattr(cell, key), *map(figure, seen[cell])])
+        header = ["θ per locus", f"`{key}`", *(f"`{name}`" for name in names)]
+        print(f"### {preset.title}\n\n{markdown(header, lines)}\n", flush=True)
+    rows = [row for rows in seen.values() for row in rows]
+    print(f"{sum(map(is_far, rows))} of {len(rows)} figures, in bold, are over {TOLERANCE} points from the paper's.")
 
 
 if __name__ == "__main__":

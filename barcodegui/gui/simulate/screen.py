@@ -31,6 +31,7 @@ PERCENTAGES = {
     "low": "low",
     "high": "high",
     "with_ties": "with ties",
+    "no_pick": "no pick",
     "published": "published",
 }
 
