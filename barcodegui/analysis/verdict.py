@@ -32,7 +32,7 @@ class Policy(Settings):
     )
     missing_share: float = parameter(
         0.0,
-        "Share of missing species",
+        "Share of missing species (0 estimates it)",
         "The share of samples that you expect to be of species that the library lacks, such as 0.2. "
         "0 estimates it from how many of the library's species have a single specimen.",
         low=0,

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 
-from barcodegui.analysis.load import Sources
+from barcodegui.analysis.sources import Sources
 from barcodegui.core.errors import InputError
 from barcodegui.core.parameters import Settings
 from barcodegui.core.taxon import Rank

@@ -5,6 +5,7 @@ from collections import Counter
 from barcodegui.core.records import Record
 from barcodegui.io.reading import Reading
 
+ON_NAMES = NONE_NAMED, NOT_NAMED = "No record is named to species", "Not named to species"
 _SHORT = 50  # bases; a hint that the column or the file is the wrong one
 
 
@@ -16,9 +17,9 @@ def add_remarks(reading: Reading) -> None:
         reading.notify("There are several loci, which are kept apart", counts)
     unnamed = [record.id for record in records if not record.taxon.species]
     if len(unnamed) == len(records):
-        reading.notify("No record is named to species")
+        reading.notify(NONE_NAMED)
     else:
-        reading.notify("Not named to species", unnamed)
+        reading.notify(NOT_NAMED, unnamed)
     provisional = {record.taxon.species for record in records if record.taxon.provisional}
     reading.notify("Provisional names, each kept as a label of its own", sorted(provisional))
     reading.notify("GenBank marks as unverified", [record.id for record in records if "flag" in record.meta])

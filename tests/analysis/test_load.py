@@ -1,6 +1,6 @@
 import pytest
 
-from barcodegui.analysis import example, load
+from barcodegui.analysis import example, load, sources
 from barcodegui.core.errors import InputError
 from barcodegui.core.folders import user_folder
 from barcodegui.core.job import Job
@@ -9,7 +9,7 @@ from barcodegui.core.taxon import Rank
 
 @pytest.fixture
 def library(tmp_path, monkeypatch):
-    monkeypatch.setattr(load, "CACHED_FROM", 0)
+    monkeypatch.setattr(sources, "CACHED_FROM", 0)
     path = tmp_path / "library.fasta"
     path.write_text(example.LIBRARY.read_text() + ">broken|Aus bus\nEFILPQ\n")
     return path
