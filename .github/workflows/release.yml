@@ -1,0 +1,77 @@
+name: Release
+on:
+  push:
+    tags: ["v*"]
+  workflow_dispatch:
+permissions:
+  contents: read
+defaults:
+  run:
+    shell: bash
+jobs:
+  build:
+    strategy:
+      fail-fast: false
+      matrix:
+        # The Linux application runs only where glibc is at least as new as the builder's.
+        os: [ubuntu-22.04, windows-2022, macos-15]
+    runs-on: ${{ matrix.os }}
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.13"
+      - name: Install what Qt and the check need
+        if: runner.os == 'Linux'
+        run: |
+          sudo apt-get update
+          sudo apt-get install -y --no-install-recommends libgl1 libegl1 libfontconfig1 libdbus-1-3 \
+            libxkbcommon-x11-0 libxcb-{cursor0,icccm4,keysyms1,randr0,shape0,sync1,xfixes0} \
+            xvfb xauth xdotool desktop-file-utils shared-mime-info
+      - name: Freeze
+        run: |
+          python -m pip install --constraint requirements.lock ".[frozen]"
+          pyinstaller --noconfirm packaging/barcodegui.spec
+          echo "VERSION=$(barcodegui --version | tr -d '\r' | cut -d ' ' -f 2)" >>"$GITHUB_ENV"
+          mkdir release
+      - name: The tag must be the version
+        if: github.ref_type == 'tag'
+        run: test "$GITHUB_REF_NAME" = "v$VERSION"
+      - name: Linux archive and wheel
+        if: runner.os == 'Linux'
+        run: |
+          xvfb-run -a python packaging/check_app.py dist/BarcodeGUI
+          tar -C dist -cJf "release/BarcodeGUI-$VERSION-linux-x64.tar.xz" BarcodeGUI
+          python -m pip wheel --no-deps --wheel-dir release .
+      - name: Windows installer
+        if: runner.os == 'Windows'
+        run: |
+          python packaging/exercise.py dist/BarcodeGUI/barcodegui.exe
+          MSYS_NO_PATHCONV=1 iscc "/DVersion=$VERSION" "/O$(cygpath -aw release)" 'packaging\windows.iss'
+      - name: macOS disk image
+        if: runner.os == 'macOS'
+        run: |
+          python packaging/exercise.py dist/BarcodeGUI.app/Contents/MacOS/barcodegui
+          mkdir image
+          mv dist/BarcodeGUI.app image
+          ln -s /Applications image/Applications
+          hdiutil create -volname BarcodeGUI -srcfolder image "release/BarcodeGUI-$VERSION-macos-arm64.dmg"
+      - uses: actions/upload-artifact@v4
+        with:
+          name: ${{ runner.os }}
+          path: release
+  publish:
+    if: github.ref_type == 'tag'
+    needs: build
+    runs-on: ubuntu-24.04
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/download-artifact@v4
+        with:
+          path: release
+          merge-multiple: true
+      - run: gh release create "$GITHUB_REF_NAME" release/* --draft --notes-file CHANGELOG.md
+        env:
+          GH_TOKEN: ${{ github.token }}
