@@ -3,6 +3,8 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from barcodegui.align.library import build_reference
 from barcodegui.align.samples import place_samples
 from barcodegui.analysis.sources import Sources
@@ -53,10 +55,12 @@ def load_library(sources: Sources, job: Job, rank: Rank = Rank.SPECIES, diploid:
     fingerprint = sources.fingerprint()
     key = cache.key("library", fingerprint, rank, sorted(diploid))
     if fingerprint and (arrays := cache.load(key)):
-        return replace(reference_from(arrays), name=sources.name)
+        reference = replace(reference_from(arrays), name=sources.name)
+        vars(reference)["checksum"] = str(arrays["checksum"])
+        return reference
     reference = library_from(sources.read(job.part(0, 0.4)), job.part(0.4, 1), rank, diploid)
     if fingerprint:
-        cache.store(key, to_arrays(reference))
+        cache.store(key, {**to_arrays(reference), "checksum": np.array(reference.checksum)})
     return reference
 
 

@@ -40,7 +40,7 @@ def haplotypes(codes: Codes) -> tuple[Ints, Ints]:
     _hash_rows(codes, hashes)
     order = np.argsort(hashes, kind="stable")
     opens = np.ones(len(codes), np.uint8)
-    _mark_changes(codes, order, opens)
+    _mark_changes(codes, hashes, order, opens)
     places = np.empty(len(codes), np.int64)
     places[order] = np.cumsum(opens, dtype=np.int64) - 1
     return order[opens > 0], places
@@ -48,19 +48,23 @@ def haplotypes(codes: Codes) -> tuple[Ints, Ints]:
 
 @kernel
 def _hash_rows(codes: Codes, hashes: Words) -> None:
-    for row in range(len(codes)):
-        value = np.uint64(0xCBF29CE484222325)  # FNV-1a
+    """FNV-1a, on four rows at once so that no multiplication waits for the last."""
+    prime, last = np.uint64(0x100000001B3), len(codes) - 1
+    for first in range(0, len(codes), 4):
+        second, third, fourth = min(first + 1, last), min(first + 2, last), min(first + 3, last)
+        w = x = y = z = np.uint64(0xCBF29CE484222325)
         for site in range(codes.shape[1]):
-            value = (value ^ np.uint64(codes[row, site])) * np.uint64(0x100000001B3)
-        hashes[row] = value
+            w, x = (w ^ codes[first, site]) * prime, (x ^ codes[second, site]) * prime
+            y, z = (y ^ codes[third, site]) * prime, (z ^ codes[fourth, site]) * prime
+        hashes[first], hashes[second], hashes[third], hashes[fourth] = w, x, y, z
 
 
 @kernel
-def _mark_changes(codes: Codes, order: Ints, opens: Codes) -> None:
+def _mark_changes(codes: Codes, hashes: Words, order: Ints, opens: Codes) -> None:
     for place in range(1, len(order)):
         this, last = codes[order[place]], codes[order[place - 1]]
-        opens[place] = 0
-        for site in range(len(this)):
-            if this[site] != last[site]:
-                opens[place] = 1
-                break
+        if hashes[order[place]] == hashes[order[place - 1]]:
+            unlike = 0
+            for site in range(len(this)):
+                unlike |= this[site] ^ last[site]
+            opens[place] = unlike > 0

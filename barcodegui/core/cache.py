@@ -2,6 +2,7 @@
 
 import hashlib
 import itertools
+import os
 import zipfile
 from collections.abc import Mapping
 from contextlib import suppress
@@ -18,6 +19,8 @@ from barcodegui.core.folders import user_folder
 from barcodegui.core.version import VERSION
 
 MAX_BYTES = 3_000_000_000
+MAPPED_FROM = 50_000_000  # bytes; such an array has a file of its own, and is mapped instead of read
+_APART = "kept apart"
 _stores = itertools.count()
 Arrays = Mapping[str, NDArray[Any]]
 
@@ -28,28 +31,41 @@ def key(*parts: object) -> str:
 
 
 def load(name: str) -> Arrays | None:
-    with suppress(OSError, ValueError, EOFError, zipfile.BadZipFile):
+    with suppress(OSError, ValueError, EOFError, KeyError, zipfile.BadZipFile):
         path = user_folder("cache") / f"{name}.npz"
         with path.open("rb") as file, np.load(file) as stored:
             arrays = dict(stored)
-        path.touch()
+        os.utime(path)
+        for member in arrays.pop(_APART).tolist():
+            arrays[member] = np.asarray(np.load(path.with_suffix(f".{member}.npy"), mmap_mode="c"))
+            os.utime(path.with_suffix(f".{member}.npy"))
         return arrays
     return None
 
 
 def store(name: str, arrays: Arrays) -> None:
     """Keep the arrays if the disk allows, and drop the least recently used past the size limit."""
+    apart = [member for member, array in arrays.items() if array.nbytes >= MAPPED_FROM]
+    small = {member: array for member, array in arrays.items() if member not in apart}
     with suppress(OSError, BarcodeError):
-        folder = user_folder("cache")
-        with replacing(folder / f"{name}.npz", durable=False) as scratch:
-            np.savez(scratch, allow_pickle=False, **arrays)
-        if next(_stores) % 200 and (folder / f"{name}.npz").stat().st_size < 1_000_000:
-            return  # listing the folder would cost more than writing a small entry
-        total = 0
-        for _, size, path in sorted((s.st_mtime, s.st_size, p) for p in folder.glob("*.npz") for s in [p.stat()])[::-1]:
-            total += size
-            if total > MAX_BYTES:
-                path.unlink()
+        path = user_folder("cache") / f"{name}.npz"
+        for member in apart:
+            with replacing(path.with_suffix(f".{member}.npy")) as scratch:  # durable, as it has no check sum
+                np.save(scratch, arrays[member], allow_pickle=False)
+        with replacing(path, durable=False) as scratch:
+            np.savez(scratch, allow_pickle=False, **small, **{_APART: np.array(apart, str)})
+        if (
+            apart or next(_stores) % 200 == 0 or path.stat().st_size > 1_000_000
+        ):  # listing costs more than a small entry
+            _prune(path.parent)
+
+
+def _prune(folder: Path) -> None:
+    total = 0
+    for _, size, path in sorted((s.st_mtime, s.st_size, p) for p in folder.glob("*.np?") for s in [p.stat()])[::-1]:
+        total += size
+        if total > MAX_BYTES:
+            path.unlink()
 
 
 @cache

@@ -31,41 +31,40 @@ class Planes:
 def pack(codes: Codes, diploid: bool = False, rows: Ints | None = None) -> Planes:
     """At a diploid locus a two-base code is a heterozygous site; elsewhere any ambiguity is missing."""
     rows = np.arange(len(codes)) if rows is None else rows.astype(np.int64)
-    alleles = _DIPLOID if diploid else _HAPLOID
-    words = -(-codes.shape[1] // 64) * len(alleles)
-    blocks = np.zeros((-(-len(rows) // BLOCK), words, 3, BLOCK), np.uint64)
-    lengths = np.zeros(len(rows), np.int64)
-    _fill(np.require(codes, requirements=["C", "W"]), rows, alleles, blocks, lengths)
-    return Planes(blocks, lengths, len(alleles))
-
-
-def _allele_bits(most_bases: int, allele: int) -> list[int]:
-    bits = (0b001, 0b011, 0b101, 0b111)
-    options = [[bits[base] for base in range(4) if code >> base & 1] for code in range(16)]
-    return [bases[allele] if 0 < len(bases) <= most_bases else 0 for bases in options]
-
-
-_HAPLOID = np.array([_allele_bits(1, 0)], np.uint64)
-_DIPLOID = np.array([_allele_bits(2, 0), _allele_bits(2, -1)], np.uint64)
+    words, copies = -(-codes.shape[1] // 64), 2 if diploid else 1
+    blocks = np.zeros((-(-len(rows) // BLOCK), words * copies, 3, BLOCK), np.uint64)
+    lengths, row = np.zeros(len(rows), np.int64), np.zeros(64 * words, np.uint8)
+    _fill(np.require(codes, requirements=["C", "W"]), rows, copies, row, row.view("<u8"), blocks, lengths)
+    return Planes(blocks, lengths, copies)
 
 
 @kernel
-def _fill(codes: Codes, rows: Ints, alleles: Words, blocks: Words, lengths: Ints) -> None:
-    one = np.uint64(1)
+def _sites_with(octets: Words, word: int, base: int) -> np.uint64:
+    """A bit for each of 64 codes that includes a base. The product gathers one bit from each of eight bytes."""
+    bits = np.uint64(0)
+    for octet in range(8):
+        spread = octets[8 * word + octet] >> np.uint64(base) & np.uint64(0x0101010101010101)
+        bits |= (spread * np.uint64(0x0102040810204080) >> np.uint64(56)) << np.uint64(8 * octet)
+    return bits
+
+
+@kernel
+def _fill(codes: Codes, rows: Ints, copies: int, row: Codes, octets: Words, blocks: Words, lengths: Ints) -> None:
+    """`row` and `octets` are the same scratch memory. A heterozygous site's alleles are in alphabetical order."""
     for place in range(len(rows)):
-        sequence = codes[rows[place]]
-        for word in range(blocks.shape[1]):
-            table, first = alleles[word % len(alleles)], word // len(alleles) * 64
-            known = pyrimidine = keto = np.uint64(0)
-            for site in range(min(64, len(sequence) - first)):
-                bits, shift = table[sequence[first + site]], np.uint64(site)
-                known |= (bits & one) << shift
-                pyrimidine |= (bits >> one & one) << shift
-                keto |= (bits >> one >> one) << shift
-            blocks[place // BLOCK, word, KNOWN, place % BLOCK] = known
-            blocks[place // BLOCK, word, PYRIMIDINE, place % BLOCK] = pyrimidine
-            blocks[place // BLOCK, word, KETO, place % BLOCK] = keto
-            lengths[place] += popcount(known)
+        sequence, block, lane = codes[rows[place]], blocks[place // BLOCK], place % BLOCK
+        for site in range(len(sequence)):
+            row[site] = sequence[site]
+        for word in range(len(octets) // 8):
+            a, c = _sites_with(octets, word, 0), _sites_with(octets, word, 1)
+            g, t = _sites_with(octets, word, 2), _sites_with(octets, word, 3)
+            two, three = a & c | g & t | (a | c) & (g | t), a & c & (g | t) | g & t & (a | c)
+            known = (a | c | g | t) & ~(three if copies == 2 else two)
+            for allele in range(copies):
+                block[word * copies + allele, KNOWN, lane] = known
+                block[word * copies + allele, PYRIMIDINE, lane] = known & (t | c & ~g if allele else ~a & (c | ~g))
+                block[word * copies + allele, KETO, lane] = known & (g | t if allele else ~(a | c))
+            lengths[place] += copies * popcount(known)
 
 
 @inline

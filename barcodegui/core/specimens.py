@@ -91,18 +91,27 @@ class Reference(Specimens):
     @cached_property
     def names(self) -> tuple[str, ...]:
         """The name that each specimen competes under; empty if it does not compete."""
-        known = {taxon.species for taxon in self.taxa} - {""} if self.rank is not Rank.GENUS else set()
-        return tuple("" if taxon.compared_with in known else taxon.name_at(self.rank) for taxon in self.taxa)
+        return tuple(np.array([*self.species, ""], object)[self.labels].tolist())
+
+    @cached_property
+    def _distinct_names(self) -> tuple[list[str], Ints]:
+        """The name of each taxon object, which many specimens may share, and each specimen's place among them."""
+        objects = np.fromiter(map(id, self.taxa), np.uint64, len(self.taxa))
+        _, first, places = np.unique(objects, return_index=True, return_inverse=True)
+        taxa = [self.taxa[specimen] for specimen in first.tolist()]
+        known = {taxon.species for taxon in taxa} - {""} if self.rank is not Rank.GENUS else set()
+        return ["" if taxon.compared_with in known else taxon.name_at(self.rank) for taxon in taxa], places
 
     @cached_property
     def species(self) -> tuple[str, ...]:
-        return tuple(sorted(set(self.names) - {""}))
+        return tuple(sorted(set(self._distinct_names[0]) - {""}))
 
     @cached_property
     def labels(self) -> Ints:
         """Each specimen's place in `species`, or -1."""
         places = {name: place for place, name in enumerate(self.species)}
-        return np.array([places.get(name, -1) for name in self.names], np.int64)
+        names, of_specimen = self._distinct_names
+        return np.array([places.get(name, -1) for name in names], np.int64)[of_specimen]
 
     @cached_property
     def sizes(self) -> Ints:

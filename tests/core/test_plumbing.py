@@ -61,3 +61,11 @@ def test_the_cache_is_bounded_and_survives_damage(monkeypatch):
     assert cache.load(cache.key(2))["values"][0] == 2
     (user_folder("cache") / f"{cache.key(2)}.npz").write_bytes(b"PK\x03\x04 cut short")
     assert cache.load(cache.key(2)) is None
+
+
+def test_a_large_array_is_mapped_and_a_cut_one_is_a_miss(monkeypatch):
+    monkeypatch.setattr(cache, "MAPPED_FROM", 1000)
+    cache.store("entry", {"large": np.arange(500), "small": np.arange(5)})
+    assert {name: array.sum() for name, array in cache.load("entry").items()} == {"large": 124_750, "small": 10}
+    os.truncate(user_folder("cache") / "entry.large.npy", 2000)
+    assert cache.load("entry") is None
