@@ -17,6 +17,7 @@ Colours = Mapping[str, Callable[[Any], str]]
 NO_INDEX = QModelIndex()
 NO_TABLE = Table("", (), ())
 WIDEST_COLUMN = 340
+PAD = "\N{EN SPACE}"  # keeps a number clear of the text in the next column
 
 _DISPLAY, _TOOLTIP = Qt.ItemDataRole.DisplayRole.value, Qt.ItemDataRole.ToolTipRole.value
 _FONT, _ALIGNMENT = Qt.ItemDataRole.FontRole.value, Qt.ItemDataRole.TextAlignmentRole.value
@@ -68,12 +69,12 @@ class TableModel(QAbstractTableModel):
         self._formats, self._italic, self._colours, self._tips = formats, italic, colours, tips
         self._slanted = QFont()
         self._slanted.setItalic(True)
-        self._numeric: list[bool] = []
+        self.numeric: list[bool] = []
 
     def show(self, table: Table, order: Sequence[int]) -> None:
         self.beginResetModel()
         self.table, self.order = table, order
-        self._numeric = [
+        self.numeric = [
             any(isinstance(line[place], int | float) and not isinstance(line[place], bool) for line in table.rows[:50])
             for place in range(len(table.columns))
         ]
@@ -90,9 +91,9 @@ class TableModel(QAbstractTableModel):
 
     def data(self, index: Index, role: int = _DISPLAY) -> Any:
         if role == _DISPLAY:
-            return self.text(index.row(), index.column())
+            return self.text(index.row(), index.column()) + PAD * self.numeric[index.column()]
         if role == _ALIGNMENT:
-            return _RIGHT if self._numeric[index.column()] else _LEFT
+            return _RIGHT if self.numeric[index.column()] else _LEFT
         if role == _FONT and self.table.columns[index.column()] in self._italic:
             return self._slanted
         if role == _COLOUR and (colour := self._colours.get(self.table.columns[index.column()])):
@@ -106,10 +107,11 @@ class TableModel(QAbstractTableModel):
             return None
         if role == _DISPLAY:
             name = self.table.columns[section].replace("_", " ")
-            return name[0].upper() + name[1:] if name[:2].isascii() and name[:2].isalpha() and name[1:] else name
+            name = name[0].upper() + name[1:] if name[:2].isascii() and name[:2].isalpha() and name[1:] else name
+            return name + PAD * self.numeric[section]
         if role == _TOOLTIP:
             return tooltip(self._tips.get(self.table.columns[section], ""))
-        return (_RIGHT if self._numeric[section] else _LEFT) if role == _ALIGNMENT else None
+        return (_RIGHT if self.numeric[section] else _LEFT) if role == _ALIGNMENT else None
 
 
 class TableView(QTableView):
@@ -147,7 +149,6 @@ class TableView(QTableView):
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
         self.verticalHeader().setMinimumSectionSize(self.fontMetrics().height() + 7)
         header = self.horizontalHeader()
-        header.setStretchLastSection(True)
         header.setHighlightSections(False)
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         header.setSortIndicatorShown(True)
@@ -168,7 +169,9 @@ class TableView(QTableView):
         if table.columns != self.table.columns:
             self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         self._model.show(table, self._order(table))
+        self.horizontalHeader().setStretchLastSection(False)
         self._fit_columns()
+        self.horizontalHeader().setStretchLastSection(not any(self._model.numeric[-1:]))
         self.setWordWrap(self._wrap and len(table.columns) == 2 and len(table.rows) < 200)
         mode = QHeaderView.ResizeMode
         self.verticalHeader().setSectionResizeMode(mode.ResizeToContents if self.wordWrap() else mode.Fixed)
@@ -234,5 +237,5 @@ class TableView(QTableView):
         measure, model = self.fontMetrics().horizontalAdvance, self._model
         for column in range(len(self.table.columns)):
             texts = sorted((model.text(row, column) for row in range(min(60, len(model.order)))), key=len)[-3:]
-            heading = measure(model.headerData(column, Qt.Orientation.Horizontal)) + 22
-            self.setColumnWidth(column, min(WIDEST_COLUMN, max([heading, *(measure(text) + 16 for text in texts)])))
+            heading = measure(model.headerData(column, Qt.Orientation.Horizontal)) + 18
+            self.setColumnWidth(column, min(WIDEST_COLUMN, max([heading, *(measure(text) + 20 for text in texts)])))

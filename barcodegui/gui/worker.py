@@ -1,8 +1,6 @@
 """Long work on other threads. A worker touches nothing of Qt: the GUI thread collects what it leaves."""
 
-import gc
 import logging
-import sys
 import threading
 import time
 from collections import deque
@@ -13,10 +11,11 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from barcodegui.core.errors import BarcodeError, Cancelled
 from barcodegui.core.job import Job
+from barcodegui.gui import pacing
 
 Emit = Callable[[Any], None]
 POLL_MS = 8
-SWITCH_SECONDS = 0.0003  # Qt takes the GIL for every call into Python, and by default waits 5 ms each time
+REST_MS = 20_000  # without any work, not even a step to the next sample
 
 _running: list["Task"] = []  # of all windows, cancelled ones included, until their threads end
 
@@ -105,6 +104,8 @@ class Workers(QObject):
         self._shown: list[tuple[Task, float, str]] = []
         self._timer = QTimer(self, interval=POLL_MS)
         self._timer.timeout.connect(self._poll)
+        self._rest = QTimer(self, interval=REST_MS, singleShot=True)
+        self._rest.timeout.connect(pacing.collect_at_rest)
 
     @property
     def active(self) -> list[Task]:
@@ -123,9 +124,7 @@ class Workers(QObject):
     def start(self, task: Task) -> Task:
         """A task takes the place of any other with the same title."""
         self.cancel(task.title)
-        # The cycle collector runs on whichever thread allocates, and would destroy dead widgets there.
-        gc.disable()
-        sys.setswitchinterval(SWITCH_SECONDS)
+        pacing.make_way_for_threads()
         _running.append(task)
         self._tasks.append(task)
         task._thread.start()
@@ -146,7 +145,8 @@ class Workers(QObject):
                 self._tasks.remove(task)
         if not self._tasks:
             self._timer.stop()
-        _tend_collector()
+            self._rest.start()
+        _forget_ended()
         self._announce()
 
     def _announce(self) -> None:
@@ -156,13 +156,9 @@ class Workers(QObject):
             self.progressed.emit()
 
 
-def _tend_collector() -> None:
+def _forget_ended() -> None:
     _running[:] = [task for task in _running if task._thread.is_alive()]
-    if not _running:
-        gc.enable()
-        sys.setswitchinterval(0.005)
-    elif gc.get_count()[0] > 2000:
-        gc.collect(1 if gc.get_count()[1] > 10 else 0)
+    pacing.tend(bool(_running))
 
 
 def wait_for_threads(seconds: float) -> bool:
@@ -170,5 +166,5 @@ def wait_for_threads(seconds: float) -> bool:
     deadline = time.monotonic() + seconds
     for task in _running:
         task._thread.join(max(0.0, deadline - time.monotonic()))
-    _tend_collector()
+    _forget_ended()
     return not _running

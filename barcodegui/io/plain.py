@@ -37,8 +37,16 @@ def put_list(arrays: Arrays, name: str, items: Sequence[Any], kind: Any) -> None
 def get_list(arrays: Mapping[str, NDArray[Any]], name: str, kind: Any) -> list[Any]:
     read, items = _converters(Sequence[kind])[1], []
     for line in io.BytesIO(arrays[name + LINES].data):
-        items += read(json.loads(line), arrays)
+        items += read(parse_json(line), arrays)
     return items
+
+
+def parse_json(data: bytes) -> Any:
+    """Half a surrogate pair, as in a file name of another encoding, becomes "?": nothing could write it out again."""
+    value = json.loads(data.decode())
+    if b"\\ud" in data.lower():
+        return json.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
+    return value
 
 
 def to_plain(value: Any, kind: Any) -> Any:

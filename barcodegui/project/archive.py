@@ -6,6 +6,7 @@ import zipfile
 import zlib
 from collections.abc import Mapping
 from pathlib import Path
+from tokenize import TokenError
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,7 @@ from barcodegui.io.plain import LINES, MALFORMED, Arrays, require
 MAX_BYTES = 8_000_000_000  # unpacked; a million barcodes take about one eighth of it
 MAX_RATIO = 500  # our own level of compression cannot reach half of this
 CHUNK = 1 << 20
-DAMAGED = (*MALFORMED, zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError)
+DAMAGED = (*MALFORMED, zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, SyntaxError, TokenError)
 _TEXT = (".json", LINES)
 
 

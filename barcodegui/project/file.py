@@ -10,7 +10,7 @@ import numpy as np
 
 from barcodegui.core.errors import InputError
 from barcodegui.core.job import Job
-from barcodegui.io.plain import Arrays, from_plain, to_plain
+from barcodegui.io.plain import Arrays, from_plain, parse_json, to_plain
 from barcodegui.project.archive import DAMAGED, open_archive, read_arrays, write_archive
 from barcodegui.project.model import Project
 from barcodegui.project.parts import FORMAT, Manifest, pack, put_together, take_apart
@@ -32,7 +32,7 @@ def save_project(project: Project, path: Path, job: Job | None = None) -> None:
 def open_project(path: Path, job: Job | None = None) -> Project:
     job = job or Job()
     with explaining(path), open_archive(path) as archive:
-        manifest = read_manifest(json.loads(archive.read(MANIFEST)), path)
+        manifest = read_manifest(parse_json(archive.read(MANIFEST)), path)
 
         def read(part: str) -> Arrays:
             job.report(manifest.parts.index(part) / len(manifest.parts))

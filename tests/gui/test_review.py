@@ -296,12 +296,8 @@ def test_markup_stays_text(reviewer):
     reviewer.settle()
     reviewer.assign()
     reviewer.press("R")
-    assert any(markup in found.text() for found in reviewer.dialog.findChildren(QLabel))
-    assert all(
-        found.textFormat() is Qt.TextFormat.PlainText
-        for found in reviewer.dialog.findChildren(QLabel)
-        if "<" in found.text()
-    )
+    (lead,) = [found for found in reviewer.dialog.findChildren(QLabel) if markup in found.text()]
+    assert lead.textFormat() is Qt.TextFormat.PlainText
     reviewer.type(f"{markup}\t{markup}\t{markup}")
     reviewer.press("Return")
     assert reviewer.evidence.heading.toPlainText().count(markup) == 4

@@ -75,6 +75,11 @@ def test_a_project_may_lack_parts(project, tmp_path, parts):
     assert content(open_project(tmp_path / "p")) == content(partial)
 
 
+def test_a_file_name_in_another_encoding_does_not_spoil_the_project(project, tmp_path):
+    save_project(Project().with_library(project.reference, "For\udceat.fasta"), tmp_path / "p")
+    assert open_project(tmp_path / "p").library.name == "For?t.fasta"
+
+
 def test_format_1_still_opens_and_can_be_worked_on():
     project = open_project(FORMAT_1)
     assert project.sample_ids == ("S-015", "S-016", "S-021", "S-026", "S-032")
@@ -95,6 +100,7 @@ DAMAGE = {
     "no manifest": lambda path: rewrite(path, MANIFEST, lambda _: None),
     "no sequences": lambda path: rewrite(path, "library/codes0.npy", lambda _: None),
     "not bases": lambda path: rewrite(path, "library/codes0.npy", lambda data: data[:-1] + b"\xff"),
+    "open bracket": lambda path: rewrite(path, "library/codes0.npy", lambda data: data.replace(b"}", b"(", 1)),
     "objects": lambda path: rewrite(path, "library/owners0.npy", lambda _: as_npy(np.array([None]))),
     "lost owners": lambda path: rewrite(path, "samples/owners0.npy", lambda _: as_npy(np.arange(4) + 90)),
     "other columns": lambda path: rewrite(path, "samples/codes0.npy", lambda _: as_npy(np.ones((4, 9), np.uint8))),

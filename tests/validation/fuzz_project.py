@@ -1,16 +1,40 @@
 """Fuzz the project reader with atheris (`pip install atheris`; Linux and macOS).
 
-Checksums would stop most random changes at the zip, so most inputs stand for one member of a sound project.
+Checksums and syntax would stop nearly all random bytes, so an input is read as edits to a sound project: to a value
+in its JSON, to the bytes of one member, or to the bytes of the whole file.
 """
 
 import argparse
+import json
 import sys
 import tempfile
 import zipfile
 from contextlib import suppress
 from pathlib import Path
 
-WHOLE_FILE = 255
+ODD_VALUES = (None, True, 0, -1, 2, 10**30, 0.5, -1e308, float("nan"), float("inf"), "", "a", "\ud800", [], {}, [[]])
+
+
+def spliced(data, edits):
+    start = edits.ConsumeIntInRange(0, len(data) if edits.ConsumeBool() else min(128, len(data)))
+    return (
+        data[:start] + edits.ConsumeBytes(edits.ConsumeIntInRange(0, 4)) + data[start + edits.ConsumeIntInRange(0, 4) :]
+    )
+
+
+def edited(value, edits):
+    """One thing, at any depth, is dropped, doubled or replaced."""
+    if not value or not isinstance(value, list | dict):
+        return edits.PickValueInList(list(ODD_VALUES))
+    keys = list(value) if isinstance(value, dict) else list(range(len(value)))
+    key, way = edits.PickValueInList(keys), edits.ConsumeIntInRange(0, 15)
+    if way == 0:
+        del value[key]
+    elif way == 1:
+        value[key] = value[edits.PickValueInList(keys)]
+    else:
+        value[key] = edited(None if way == 2 else value[key], edits)
+    return value
 
 
 def use(project):
@@ -45,20 +69,23 @@ def main():
     from tests.project.sample import FORMAT_1
 
     folder = Path(tempfile.mkdtemp(prefix="fuzz-project-"))
-    corpus, file = folder / "corpus", folder / "input.barcodegui"
-    corpus.mkdir()
+    file = folder / "input.barcodegui"
     with zipfile.ZipFile(FORMAT_1) as sound:
         members = [(name, sound.read(name)) for name in sound.namelist()]
-    for number, (_, data) in [*enumerate(members), (WHOLE_FILE, ("", FORMAT_1.read_bytes()))]:
-        (corpus / str(number)).write_bytes(bytes([number]) + data)
+    open_project(FORMAT_1)
 
     def attempt(data):
-        if not data or data[0] == WHOLE_FILE:
-            file.write_bytes(data[1:])
-        else:
-            with zipfile.ZipFile(file, "w") as changed:
-                for number, (name, usual) in enumerate(members):
-                    changed.writestr(name, data[1:] if number == data[0] % len(members) else usual)
+        edits = atheris.FuzzedDataProvider(data)
+        way, chosen = edits.ConsumeIntInRange(0, 7), edits.PickValueInList(members)[0]
+        with zipfile.ZipFile(file, "w") as changed:
+            for name, content in members:
+                if name == chosen and way > 1 and not name.endswith(".npy"):
+                    content = json.dumps(edited(json.loads(content), edits)).encode()
+                elif name == chosen and way:
+                    content = spliced(content, edits)
+                changed.writestr(name, content)
+        if not way:
+            file.write_bytes(spliced(FORMAT_1.read_bytes(), edits))
         project = None
         with suppress(BarcodeError):
             project = open_project(file)
@@ -70,9 +97,11 @@ def main():
         "rss_limit_mb": options.megabytes,
         "seed": options.seed,
         "timeout": 60,
+        "max_len": 32,
+        "len_control": 0,
         "artifact_prefix": f"{folder}/",
     }
-    atheris.Setup([sys.argv[0], str(corpus), *(f"-{key}={value}" for key, value in flags.items())], attempt)
+    atheris.Setup([sys.argv[0], *(f"-{key}={value}" for key, value in flags.items())], attempt)
     atheris.Fuzz()
 
 

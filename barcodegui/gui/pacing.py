@@ -1,0 +1,30 @@
+"""Keeping the interpreter's own housekeeping, the GIL and the cycle collector, from pausing the window."""
+
+import gc
+import sys
+
+BUSY_SWITCH, USUAL_SWITCH = 0.0003, 0.005  # seconds that Qt may wait for the GIL, at every call into Python
+YOUNG_OBJECTS = 2000
+NEVER = 2**30
+
+
+def make_way_for_threads() -> None:
+    """The collector runs on whichever thread allocates, and would destroy dead widgets there."""
+    gc.disable()
+    gc.set_threshold(YOUNG_OBJECTS, 5, NEVER)  # a full collection takes tenths of a second, so it waits for a rest
+    sys.setswitchinterval(BUSY_SWITCH)
+
+
+def tend(threads_running: bool) -> None:
+    """Call this often, on the GUI thread, while there are threads."""
+    young, middle, _ = gc.get_count()
+    if not threads_running:
+        gc.enable()
+        sys.setswitchinterval(USUAL_SWITCH)
+    elif young > YOUNG_OBJECTS:
+        gc.collect(1 if middle > 5 else 0)
+
+
+def collect_at_rest() -> None:
+    if gc.isenabled():
+        gc.collect()

@@ -1,0 +1,288 @@
+"""A seeded random walk over the window's controls on all four screens, with clicks and cancels during jobs.
+
+The seed fixes the choices, but not how far a job has come when the next one is made.
+"""
+
+import argparse
+import os
+import random
+import sys
+import tempfile
+import time
+import traceback
+from collections import Counter, deque
+from pathlib import Path
+from unittest.mock import patch
+
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QContextMenuEvent, QDesktopServices, QGuiApplication, QWheelEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemView,
+    QApplication,
+    QComboBox,
+    QDialog,
+    QFileDialog,
+    QGraphicsView,
+    QLineEdit,
+    QPushButton,
+    QSpinBox,
+    QTabBar,
+    QWidget,
+)
+
+from barcodegui.analysis.example import LIBRARY, SAMPLES
+from barcodegui.gui.window.appearance import follow_preference
+from barcodegui.gui.window.commands import SCREENS
+from barcodegui.project.file import open_project
+from tests.gui.driver import NO_KEYS, Driver, caption, pump, wait
+from tests.project.sample import FORMAT_1
+
+KEYS = (
+    "Down",
+    "Down",
+    "Up",
+    "End",
+    "Home",
+    "Shift+Down",
+    "Ctrl+A",
+    "Ctrl+C",
+    "Ctrl+Z",
+    "Ctrl+Shift+Z",
+    "Return",
+    "Tab",
+)
+LETTERS = (*"AAXRTNNPUCG[]+-0", "Right", "Left")
+TEXTS = ("", "S-0", "Fabulodes", "Aus bus", "<b>&", "=1+1", "O'Brien (1)", "0.9", "-1", "2", "1e999", "0.01, 0.1")
+NEVER = ("Quit", "About BarcodeGUI")  # one ends the walk, and the other runs a loop of its own
+LONGEST_STOP = 60  # seconds, since a kernel that is being compiled cannot be stopped
+CONTROLS = (QAbstractButton, QComboBox, QLineEdit, QSpinBox, QTabBar, QAbstractItemView, QGraphicsView)
+LEFT = Qt.MouseButton.LeftButton
+
+
+def awkward_files(folder):
+    sequences = ["".join(record.splitlines()[1:]) for record in LIBRARY.read_text().split(">")[1:]]
+    one, noise = sequences[0].replace("-", ""), random.Random(0)
+    flank = "".join(noise.choices("ACGT", k=15_000))
+    texts = {
+        "single": f">only|Aus bus\n{one}\n",
+        "identical": "".join(f">i{n}|Aus {('bus', 'cus')[n % 2]}\n{one}\n" for n in range(6)),
+        "all-n": f">n1|Aus bus\n{'N' * 600}\n>n2|Aus cus\n{'N' * 600}\n",
+        "halves": f">h1|Aus bus\n{one[:300]}{'-' * 300}\n>h2|Aus cus\n{'-' * 300}{one[300:600]}\n",
+        "mitogenome": f">whole|Aus bus\n{flank[:4000]}{one}{flank[4000:]}\n",
+        "same-ids": f">S-001\n{sequences[40]}\n>S-001\n{sequences[80]}\n",
+        "two-loci": "".join(
+            f">t{n}|Aus {('bus', 'cus')[n // 3]}|{locus}\n{letters}\n"
+            for n in range(6)
+            for locus, letters in (("COI", sequences[n // 3 * 60]), ("CAD", flank[: 480 + n] + "ACGT"[n // 3] * 9))
+        ),
+        "empty": "",
+    }
+    for name, text in texts.items():
+        (folder / f"{name}.fasta").write_text(text)
+    return [folder / f"{name}.fasta" for name in texts]
+
+
+class Walk:
+    def __init__(self, user, folder, seed):
+        self.user, self.folder, self.rng = user, folder, random.Random(seed)
+        self.inputs = [LIBRARY, SAMPLES] * 5 + awkward_files(folder)
+        (folder / "old.barcodegui").write_bytes(FORMAT_1.read_bytes())
+        self.trail, self.counts = deque(maxlen=12), Counter()
+        self._project = user.project
+        user.session.changed.connect(self._check_change)
+
+    def run(self, steps):
+        moves = {self.control: 55, self.command: 11, self.key: 18, self.turn: 4, self.cancel: 3, self.linger: 9}
+        dialogs = {
+            "getOpenFileNames": lambda _parent, title, *_: ([self._file_to_open(title)], ""),
+            "getOpenFileName": lambda _parent, title, *_: (self._file_to_open(title), ""),
+            "getSaveFileName": self._file_to_write,
+            "getExistingDirectory": lambda *_: str(LIBRARY.parent),
+        }
+        with patch.multiple(QFileDialog, **dialogs), patch.object(QDesktopServices, "openUrl"):
+            for _ in range(steps):
+                (move,) = self.rng.choices(list(moves), list(moves.values()))
+                self.counts["during a job"] += bool(self.user.session.workers.seen)
+                self.counts[list(SCREENS)[self.user.window.workbench.tabs.currentIndex()]] += 1
+                move()
+                pump()
+                self._check()
+                yield
+            self.user.session.workers.cancel()
+            wait(lambda: self.user.session.workers.idle, LONGEST_STOP)
+        for saved in self.folder.glob("*.barcodegui"):
+            open_project(saved)
+
+    def control(self):
+        top = self.user.dialog or self.user.window
+        if self.user.dialog and self.rng.random() < 0.35:
+            self._note("key Return")
+            self.user.press("Return")
+            return
+        found = [w for w in top.findChildren(QWidget) if isinstance(w, CONTROLS) and w.isVisible() and w.isEnabled()]
+        found = [widget for widget in found if widget.window() is top]
+        widget = self.rng.choices(found, [4 if isinstance(w, QTabBar | QAbstractItemView) else 1 for w in found])[0]
+        name = caption(widget) if isinstance(widget, QAbstractButton) else widget.accessibleName()
+        self._note(f"{type(widget).__name__} {name}")
+        self._work(widget)
+
+    def command(self):
+        if not self.user.dialog:
+            self._choose(self.user.window.menuBar())
+
+    def key(self):
+        self._note(f"key {(key := self.rng.choice(KEYS + LETTERS))}")
+        self.user.press(key)
+
+    def turn(self):
+        if self.user.dialog:
+            return
+        if self.user.project.assignment is None and self.rng.random() < 0.4:
+            self._note("example")
+            self.user.menu("File", "Open the Example")
+        else:
+            self._note(f"screen {(title := self.rng.choice([*SCREENS.values(), 'Identify']))}")
+            self.user.menu("View", title)
+
+    def cancel(self):
+        self._note("key Esc")
+        self.counts["cancels"] += bool(self.user.session.workers.seen) and not self.user.dialog
+        self.user.press("Esc")
+
+    def linger(self):
+        """Let short work finish. Work that outlasts that is often cancelled, and must then stop."""
+        self._note("linger")
+        workers, deadline = self.user.session.workers, time.monotonic() + 0.5
+        wait(lambda: workers.idle or time.monotonic() > deadline)
+        if workers.seen and self.rng.random() < 0.5:
+            self.counts["cancels"] += 1
+            while workers.seen:
+                self.user.window.status.cancel()
+            wait(lambda: workers.idle or workers.seen, LONGEST_STOP)
+
+    def _work(self, widget):
+        rng = self.rng
+        if isinstance(widget, QPushButton) and widget.menu():
+            self._choose(widget.menu())
+        elif isinstance(widget, QAbstractButton):
+            widget.click()
+        elif isinstance(widget, QComboBox):
+            if widget.count():
+                self.user.pick(widget, widget.itemText(rng.randrange(widget.count())))
+        elif isinstance(widget, QSpinBox):
+            widget.setValue(rng.choice([widget.minimum(), widget.minimum() + 2, widget.value() + 1]))
+        elif isinstance(widget, QLineEdit):
+            widget.selectAll()
+            widget.insert(rng.choice(("", "", "", *TEXTS)))
+        elif isinstance(widget, QTabBar):
+            if shown := [place for place in range(widget.count()) if widget.isTabVisible(place)]:
+                QTest.mouseClick(widget, LEFT, NO_KEYS, widget.tabRect(rng.choice(shown)).center())
+        else:
+            self._point_at(widget.viewport(), is_figure=isinstance(widget, QGraphicsView))
+
+    def _point_at(self, area, is_figure):
+        rng = self.rng
+        where = QPoint(rng.randrange(max(1, area.width())), int(area.height() * rng.random() ** (2 - is_figure)))
+        way = rng.choice(["click", "click", "click", "double", "menu", "wheel", "drag"])
+        self._note(f"  {way} at {where.x()}, {where.y()}")
+        if way == "menu" and not is_figure:  # Qt's own menu of a table's actions would run a loop of its own
+            self._choose(area.parentWidget())
+        elif way == "menu":
+            QApplication.sendEvent(area, QContextMenuEvent(QContextMenuEvent.Reason.Mouse, where, where))
+            if popup := QApplication.activePopupWidget():
+                self._choose(popup)
+                popup.close()
+        elif way == "wheel":
+            turn, at = QPoint(0, rng.choice([-480, 480])), QPointF(where)
+            still = Qt.MouseButton.NoButton, NO_KEYS, Qt.ScrollPhase.NoScrollPhase, False
+            QApplication.sendEvent(area, QWheelEvent(at, at, QPoint(), turn, *still))
+        elif way == "drag":
+            QTest.mousePress(area, LEFT, NO_KEYS, where)
+            QTest.mouseMove(area, area.rect().center())
+            QTest.mouseRelease(area, LEFT, NO_KEYS, area.rect().center())
+        else:
+            QTest.mouseClick(area, LEFT, rng.choice([NO_KEYS] * 4 + [Qt.KeyboardModifier.ShiftModifier]), where)
+            if way == "double" and not self.user.dialog:
+                QTest.mouseDClick(area, LEFT, NO_KEYS, where)
+
+    def _choose(self, menu):
+        choices = [one for one in menu.actions() if one.isEnabled() and one.text() and caption(one) not in NEVER]
+        if choices:
+            choice = self.rng.choice(choices)
+            self._note(f"menu {caption(choice)}")
+            if inner := choice.menu():
+                inner.aboutToShow.emit()
+                self._choose(inner)
+            else:
+                choice.trigger()
+
+    def _file_to_open(self, title):
+        fitting = {"Open a Project": "*.barcodegui", "tree": "*.nwk", "Tree": "*.nwk"}
+        files = [path for word, kind in fitting.items() if word in title for path in sorted(self.folder.glob(kind))]
+        chosen = self.rng.choice(files or self.inputs)
+        self._note(f"  opens {chosen.name}")
+        return str(chosen)
+
+    def _file_to_write(self, _parent, _title, _start, kinds):
+        return str(self.folder / f"out{self.rng.randrange(3)}"), self.rng.choice(kinds.split(";;"))
+
+    def _note(self, text):
+        self.trail.append(text)
+
+    def _check_change(self):
+        before, self._project = self._project, self.user.project
+        if before.assignment and self._project.previous is before.assignment:
+            assert self._project.decisions == before.decisions, "a run changed a decision"
+
+    def _check(self):
+        user = self.user
+        project, window = user.project, user.window
+        for other in window.findChildren(QDialog):
+            if other.isVisible() and not other.isModal():
+                other.close()
+        assert user.queue.review.project is project, "the queue shows another project"
+        assert project.decisions.keys() <= set(project.sample_ids), "a decision has no sample"
+        assert user.queue.review.calls.keys() <= set(project.sample_ids), "a call has no sample"
+        shown = user.evidence.evidence
+        if shown and user.evidence.isVisible():
+            assert shown.subject == user.queue.current, "the evidence is another sample's"
+        assert window.minimumSizeHint().width() <= 1280, "the window no longer fits the screen"
+        assert window.minimumSizeHint().height() <= 720, "the window no longer fits the screen"
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--steps", type=int, default=10_000)
+    parser.add_argument("--seed", type=int, default=1)
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory(prefix="random-walk-") as folder:
+        os.environ.update(QT_QPA_PLATFORM="offscreen", QT_LOGGING_RULES="default.warning=false", BARCODEGUI_HOME=folder)
+        _application = QApplication([])
+        follow_preference()
+        user, faults = Driver(), Counter()
+        sys.excepthook = lambda _kind, error, _trace: user.faults.append("".join(traceback.format_exception(error)))
+        user.open_example()
+        QGuiApplication.clipboard().setText(SAMPLES.read_text()[:2000])
+        walk = Walk(user, Path(folder), options.seed)
+        try:
+            for step, _ in enumerate(walk.run(options.steps)):
+                while user.faults:
+                    fault = user.faults.pop()
+                    faults[last := "\n".join(fault.strip().splitlines()[-3:])] += 1
+                    if faults[last] == 1:
+                        print(f"Step {step}, after {list(walk.trail)}:\n{fault}", file=sys.stderr)
+        except AssertionError:
+            print(f"After {list(walk.trail)}:", file=sys.stderr)
+            raise
+        user.quit()
+    columns = {"steps": options.steps} | {key: walk.counts[key] for key in (*SCREENS, "during a job", "cancels")}
+    columns["errors"] = faults.total()
+    print(f"| {' | '.join(map(str.capitalize, columns))} |\n{'| --- ' * len(columns)}|")
+    print(f"| {' | '.join(f'{count:,}' for count in columns.values())} |")
+    sys.exit(bool(faults))
+
+
+if __name__ == "__main__":
+    main()
