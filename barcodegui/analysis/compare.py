@@ -3,24 +3,28 @@
 import math
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from typing import NamedTuple
 
 import numpy as np
 
 from barcodegui.core.arrays import Bools, Ints
-from barcodegui.core.errors import InputError
+from barcodegui.core.errors import InputError, LimitError
 from barcodegui.core.executor import Executor, InProcess
 from barcodegui.core.job import Job
 from barcodegui.core.specimens import Reference
 from barcodegui.core.table import Cell, Table
 from barcodegui.methods.base import Method
-from barcodegui.methods.engine import leave_one_out, testable_specimens
+from barcodegui.methods.engine import Opinions, leave_one_out, testable_at, testable_specimens
 from barcodegui.methods.registry import METHOD_NAMES
+from barcodegui.methods.vote import Vote
 
 Z = 1.959964
 SIGNIFICANCE = 0.05
+NO_PICK = "no pick"
+ALL_LOCI = "all loci"
 
 
 def wilson_interval(right: float, total: int) -> tuple[float, float]:
@@ -34,25 +38,58 @@ def wilson_interval(right: float, total: int) -> tuple[float, float]:
 
 def mcnemar(ours: Bools, theirs: Bools) -> float:
     """The exact two-sided p-value that two methods, tried on the same specimens, are equally good."""
-    from scipy.special import bdtr
-
     wins, losses = int((ours & ~theirs).sum()), int((theirs & ~ours).sum())
-    return min(1.0, 2 * float(bdtr(min(wins, losses), wins + losses, 0.5))) if wins + losses else 1.0
+    n, heads = wins + losses, np.arange(1, min(wins, losses) + 1)
+    log_choices = np.cumsum(np.log((n - heads + 1) / heads))
+    return min(1.0, 2 * math.exp(np.logaddexp.reduce(log_choices, initial=0.0) - n * math.log(2)))
+
+
+class Score(NamedTuple):
+    """Success and its 95% interval, in per cent."""
+
+    queries: int
+    success: float
+    low: float
+    high: float
+
+    @classmethod
+    def of(cls, right: Bools) -> "Score":
+        shares = (float(right.mean()), *wilson_interval(int(right.sum()), len(right)))
+        return cls(len(right), *(round(100 * share, 2) for share in shares))
+
+
+@dataclass(frozen=True)
+class Miss:
+    """A left-out specimen that did not get its own name back."""
+
+    id: str
+    species: str
+    taken_for: str  # or NO_PICK
+    tied: bool  # its own species shared first place
+    loci: Mapping[str, str]  # the first species at each of its loci
+    explanation: str  # in the method's words
 
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    """One method's picks for the left-out specimens."""
+    """How one method did on the left-out specimens."""
 
     method: Method
-    picks: Ints
     right: Bools
+    right_by_locus: Mapping[str, Bools]  # each alone, on the specimens whose species has another there
+    misses: tuple[Miss, ...]
     seconds: float
     notes: tuple[str, ...]
 
     @property
     def success(self) -> float:
         return 100 * float(self.right.mean())
+
+    @property
+    def confusions(self) -> list[tuple[str, str, int]]:
+        """Species, what it was taken for, and how often; the commonest first."""
+        pairs = Counter((miss.species, miss.taken_for) for miss in self.misses)
+        return [(*pair, count) for pair, count in pairs.most_common()]
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,39 +98,60 @@ class Comparison:
     specimens: Ints  # those left out in turn
     trials: tuple[Trial, ...]  # in the order asked for
     latest: Trial  # the one that finished last
+    refusals: tuple[tuple[Method, str], ...] = ()  # methods that could not run on this library, and why
 
     @cached_property
     def best(self) -> Trial:
-        return max(self.trials, key=lambda trial: trial.success)
+        return min(self.trials, key=lambda trial: (-trial.success, _complexity(trial)))
 
     @cached_property
     def recommended(self) -> Trial:
         """The simplest method that is not significantly worse than the best."""
-        good = [trial for trial in self.trials if mcnemar(trial.right, self.best.right) >= SIGNIFICANCE]
-        return min(good, key=lambda trial: METHOD_NAMES.index(trial.method.name))
+        return min((trial for trial in self.trials if self.p_against_best(trial) >= SIGNIFICANCE), key=_complexity)
+
+    def p_against_best(self, trial: Trial) -> float:
+        return mcnemar(trial.right, self.best.right)
 
     @property
     def advice(self) -> str:
         best, chosen = self.best, self.recommended
         said = f"{chosen.method.title} named {chosen.success:.1f}% of {len(self.specimens):,} left-out specimens right"
-        if chosen.success == best.success:
-            return f"{said}, and no method did better." if len(self.trials) > 1 else f"{said}."
-        return (
-            f"{said}. {best.method.title} reached {best.success:.1f}%, but a gap so small may be chance "
-            f"(p = {mcnemar(chosen.right, best.right):.2f}), so the simpler method is recommended."
-        )
+        if chosen is best:
+            said += ", and no method did better." if len(self.trials) > 1 else "."
+        else:
+            gap = int(best.right.sum() - chosen.right.sum())
+            said += (
+                f". {best.method.title} named {gap:,} more, but that may be chance "
+                f"(p = {self.p_against_best(chosen):.2g}), so the simpler method is recommended."
+            )
+        return " ".join([said, *(f"{method.title} could not be tested: {why}" for method, why in self.refusals)])
 
     def table(self) -> Table:
         columns = ("method", "queries", "success", "low", "high", "seconds", "p_against_best", "recommended", "note")
         rows: list[tuple[Cell, ...]] = []
         for trial in self.trials:
-            low, high = (round(100 * end, 2) for end in wilson_interval(int(trial.right.sum()), len(trial.right)))
-            p = None if trial is self.best else float(f"{mcnemar(trial.right, self.best.right):.3g}")
-            figures = (len(trial.right), round(trial.success, 2), low, high, round(trial.seconds, 2), p)
+            p = None if trial is self.best else float(f"{self.p_against_best(trial):.3g}")
+            figures = (*Score.of(trial.right), round(trial.seconds, 2), p)
             rows.append((trial.method.name, *figures, trial is self.recommended, " ".join(trial.notes)))
+        rows += [(method.name, 0, *[None] * 5, False, why) for method, why in self.refusals]
         return Table("Leave-one-out success", columns, rows)
 
-    @cached_property
+    def all_tables(self) -> list[Table]:
+        by_locus = [self.locus_table()] if len(self.reference.loci) > 1 else []
+        return [self.table(), *by_locus, self.species_table(), self.confusion_table(), self.miss_table()]
+
+    def confusion_table(self) -> Table:
+        rows = [(trial.method.name, *pair) for trial in self.trials for pair in trial.confusions]
+        return Table("Confusions", ("method", "species", "taken_for", "specimens"), rows)
+
+    def miss_table(self) -> Table:
+        rows = [
+            (trial.method.name, miss.id, miss.species, miss.taken_for, miss.tied, miss.explanation)
+            for trial in self.trials
+            for miss in trial.misses
+        ]
+        return Table("Misses", ("method", "id", "species", "taken_for", "tied", "explanation"), rows)
+
     def species_table(self) -> Table:
         """Success per species and method, worst first."""
         labels = self.reference.labels[self.specimens]
@@ -104,27 +162,19 @@ class Comparison:
             (self.reference.species[present[at]], int(tried[present[at]]), *shares[:, at].round(1).tolist())
             for at in np.argsort(shares.mean(axis=0), kind="stable")
         ]
-        return Table("Success by species", ("species", "queries", *(trial.method.name for trial in self.trials)), rows)
+        return Table("Success by species", ("species", "queries", *self._names), rows)
 
-    def all_tables(self) -> list[Table]:
-        each = [make(trial) for trial in self.trials for make in (self.misses_table, self.confusion_table)]
-        return [self.table(), self.species_table, *each]
+    def locus_table(self) -> Table:
+        """Success of each locus alone, and of their vote if there are several."""
+        sets = {locus: [trial.right_by_locus[locus] for trial in self.trials] for locus in self.latest.right_by_locus}
+        if len(self.reference.loci) > 1:
+            sets[ALL_LOCI] = [trial.right for trial in self.trials]
+        rows = [(name, len(each[0]), *(Score.of(right).success for right in each)) for name, each in sets.items()]
+        return Table("Success by locus", ("locus", "queries", *self._names), rows)
 
-    def misses_table(self, trial: Trial) -> Table:
-        names, rows = self.reference.species, []
-        for specimen, pick in zip(
-            self.specimens[~trial.right].tolist(), trial.picks[~trial.right].tolist(), strict=True
-        ):
-            taken = names[pick] if pick >= 0 else "no pick"
-            rows.append((self.reference.ids[specimen], self.reference.names[specimen], taken))
-        return Table(
-            f"Misses of {trial.method.name}", ("id", "species", "taken_for"), sorted(rows, key=lambda r: r[1:])
-        )
-
-    def confusion_table(self, trial: Trial) -> Table:
-        pairs = Counter(row[1:] for row in self.misses_table(trial).rows)
-        rows = [(*pair, count) for pair, count in pairs.most_common()]
-        return Table(f"Confusions of {trial.method.name}", ("species", "taken_for", "specimens"), rows)
+    @property
+    def _names(self) -> list[str]:
+        return [trial.method.name for trial in self.trials]
 
 
 def compare(
@@ -134,24 +184,68 @@ def compare(
     executor: Executor | None = None,
     on_trial: Callable[[Comparison], None] | None = None,
 ) -> Comparison:
-    """`on_trial` gets the comparison so far each time a method finishes."""
+    """`on_trial` gets the comparison so far each time a method finishes. One that cannot run does not stop the rest."""
     if not methods:
         raise InputError("Choose at least one method.")
     specimens = testable_specimens(reference)
     if not len(specimens):
         raise InputError("No species in the library has two specimens, so none can be left out and named again.")
     done: dict[int, Trial] = {}
+    refusals: list[tuple[Method, str]] = []
     for place, trial in (executor or InProcess()).map_unordered(partial(_try, reference, specimens), methods, job):
+        if isinstance(trial, str):
+            refusals.append((methods[place], trial))
+            continue
         done[place] = trial
-        comparison = Comparison(reference, specimens, tuple(done[at] for at in sorted(done)), trial)
+        comparison = Comparison(reference, specimens, tuple(done[at] for at in sorted(done)), trial, tuple(refusals))
         if on_trial:
             on_trial(comparison)
-    return comparison
+    if not done:
+        raise InputError(refusals[0][1])
+    return replace(comparison, refusals=tuple(refusals))
 
 
-def _try(reference: Reference, specimens: Ints, method: Method, job: Job) -> Trial:
-    job.report(0, f"Testing {method.title.lower()}")
+def _try(reference: Reference, specimens: Ints, method: Method, job: Job) -> Trial | str:
+    """A trial is kept with the library, so that adding a method, or going on after a stop, repeats nothing."""
+    job.report(0, method.title)
+    try:
+        return reference.derived(("trial", method, job.seed), lambda: _trial(reference, specimens, method, job))
+    except (InputError, LimitError) as error:
+        return str(error)
+
+
+def _trial(reference: Reference, specimens: Ints, method: Method, job: Job) -> Trial:
     start = time.perf_counter()
     opinions = leave_one_out(reference, method, job, specimens)
-    picks = np.array([vote.pick for vote in opinions.votes])
-    return Trial(method, picks, picks == reference.labels[specimens], time.perf_counter() - start, opinions.notes)
+    seconds, labels = time.perf_counter() - start, reference.labels[specimens]
+    right = np.array([vote.pick for vote in opinions.votes]) == labels
+    by_locus = {}
+    for locus in reference.loci:
+        if len(places := np.searchsorted(specimens, testable_at(reference, locus))):
+            by_locus[locus.name] = np.array([opinions.by_locus[at][locus.name].pick for at in places]) == labels[places]
+    misses = [_miss(reference, opinions, place) for place in np.flatnonzero(~right).tolist()]
+    misses.sort(key=lambda miss: (miss.species, miss.taken_for, miss.id))
+    return Trial(method, right, by_locus, tuple(misses), seconds, opinions.notes)
+
+
+def _miss(reference: Reference, opinions: Opinions, place: int) -> Miss:
+    def first(vote: Vote) -> str:
+        return " / ".join(reference.species[species] for species in vote.first) or NO_PICK
+
+    specimen, vote = opinions.specimens[place], opinions.votes[place]
+    loci = {locus: first(own) for locus, own in opinions.by_locus[place].items()}
+    said = [f"Tied: {first(vote)}."] if vote.tied else []
+    if len(reference.loci) > 1:
+        said.append("; ".join(f"{locus} gives {names}" for locus, names in loci.items()) + ".")
+    return Miss(
+        reference.ids[specimen],
+        reference.names[specimen],
+        reference.species[vote.pick] if vote.pick >= 0 else NO_PICK,
+        reference.labels[specimen] in vote.tied,
+        loci,
+        " ".join([*said, *(vote.doubt or vote.note).splitlines()]),
+    )
+
+
+def _complexity(trial: Trial) -> int:
+    return METHOD_NAMES.index(trial.method.name)

@@ -98,7 +98,7 @@ class Key:
         vote = majority(scores, job, codes.tobytes())
         if vote.pick < 0:
             return vote
-        steps = "; ".join(paths[vote.pick][1]) or "no site tells the library's species apart"
+        steps = "; ".join(dict.fromkeys(paths[vote.pick][1])) or "no site tells the library's species apart"
         return replace(vote, note=f"Key: {steps}.")
 
     def _leaves(self, query: Codes, guide: int) -> list[tuple[float, Ints, list[str]]]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from barcodegui.core.arrays import Codes, Ints
 from barcodegui.core.job import Job
-from barcodegui.core.specimens import Reference, Samples
+from barcodegui.core.specimens import Locus, Reference, Samples
 from barcodegui.core.table import Table
 from barcodegui.methods.base import Method
 from barcodegui.methods.neighbours import locus_training
@@ -86,8 +86,11 @@ def leave_one_out(reference: Reference, method: Method, job: Job, specimens: Int
 
 def testable_specimens(reference: Reference) -> Ints:
     """Specimens that share a locus with another of their species."""
-    owners = [locus.owners[testable_rows(locus_training(reference, locus))] for locus in reference.loci]
-    return np.unique(np.concatenate(owners))
+    return np.unique(np.concatenate([testable_at(reference, locus) for locus in reference.loci]))
+
+
+def testable_at(reference: Reference, locus: Locus) -> Ints:
+    return np.unique(locus.owners[testable_rows(locus_training(reference, locus))])
 
 
 def _join(method: Method, specimens: Ints, runs: Sequence[_LocusRun], job: Job) -> Opinions:
@@ -102,11 +105,18 @@ def _join(method: Method, specimens: Ints, runs: Sequence[_LocusRun], job: Job) 
         else {run.name: _combine(method, [pair for pair in rows if pair[0] is run], job) for run, _ in rows}
         for rows, vote in zip(held.values(), votes, strict=True)
     ]
-    prefixes = [f"{run.name}: " if len(runs) > 1 else "" for run in runs]
-    named = list(zip(prefixes, (run.outcome for run in runs), strict=True))
-    notes = tuple(prefix + note for prefix, outcome in named for note in outcome.notes)
-    tables = tuple(replace(table, title=prefix + table.title) for prefix, outcome in named for table in outcome.tables)
-    return Opinions(specimens, votes, by_locus, notes, tables)
+    tables = tuple(
+        replace(table, title=f"{run.name}: {table.title}") if len(runs) > 1 else table
+        for run in runs
+        for table in run.outcome.tables
+    )
+    return Opinions(specimens, votes, by_locus, _notes(runs), tables)
+
+
+def _notes(runs: Sequence[_LocusRun]) -> tuple[str, ...]:
+    """Each note once, after the loci that it concerns unless that is all of them."""
+    loci = {note: [run.name for run in runs if note in run.outcome.notes] for one in runs for note in one.outcome.notes}
+    return tuple(note if len(names) == len(runs) else f"{', '.join(names)}: {note}" for note, names in loci.items())
 
 
 def _combine(method: Method, rows: Sequence[tuple[_LocusRun, int]], job: Job) -> Vote:

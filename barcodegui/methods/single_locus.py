@@ -37,7 +37,9 @@ def leave_rows_out(method: Method, training: Training, rows: Ints, job: Job) -> 
         return Outcome([])
     whole = _named(training) if method.uses_ids else _whole(method, training, 0)
     if whole is None:
-        return _on_neighbourhoods(method, training, training.codes[rows], job, training.owners[rows])
+        distinct, places = _interchangeable(training, rows)
+        outcome = _on_neighbourhoods(method, training, training.codes[distinct], job, training.owners[distinct])
+        return replace(outcome, votes=[outcome.votes[place] for place in places.tolist()])
     places = rows if whole is training else (np.cumsum(training.labels >= 0) - 1)[rows]
     return method.leave_one_out(whole, places, job)
 
@@ -72,6 +74,14 @@ def success_without_self(training: Training, rows: Ints, votes: Sequence[Vote]) 
     owners = training.owners[rows]
     own_right, own_count = np.bincount(owners, right)[owners], np.bincount(owners)[owners]
     return list((right.sum() - own_right + 0.5) / (len(rows) - own_count + 1))
+
+
+def _interchangeable(training: Training, rows: Ints) -> tuple[Ints, Ints]:
+    """One of each set of rows that leave the same library behind, and each row's place among those."""
+    alike = training.index.haplotype[rows].astype(np.int64) * len(training.species) + training.labels[rows]
+    alone = np.bincount(training.owners)[training.owners[rows]] == 1
+    _, first, places = np.unique(np.where(alone, alike, -1 - rows), return_index=True, return_inverse=True)
+    return rows[first], places
 
 
 def _named(training: Training) -> Training:

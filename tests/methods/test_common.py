@@ -147,6 +147,12 @@ def test_works_on_neighbourhoods(method, monkeypatch):
     names, codes, truth, queries = split()
     monkeypatch.setattr(type(method), "fits_whole", lambda *_: False)
     assert picks(method, names, codes, queries) == truth
+    codes[1] = codes[5] = codes[0]  # one haplotype in two species
+    reference = make_reference(names, codes)
+    together = leave_one_out(reference, method, Job(), np.array([0, 1, 5, 29])).votes
+    alone = [leave_one_out(reference, method, Job(), np.array([one])).votes[0] for one in (0, 1, 5, 29)]
+    assert [vote.first for vote in together] == [vote.first for vote in alone]
+    assert [vote.pick for vote in together[2:]] == [0, 5]
 
 
 def test_stops_when_cancelled_midway(method):

@@ -1,56 +1,65 @@
 """Leave-one-out success of the chosen methods, filling in as each finishes, with every miss a click from its tree."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QTabWidget, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QStackedLayout, QWidget
 
-from barcodegui.analysis.compare import Comparison, Trial, compare
+from barcodegui.analysis.compare import NO_PICK, Comparison, Miss, compare
 from barcodegui.core.errors import BarcodeError
 from barcodegui.core.job import Job
-from barcodegui.core.table import Table
-from barcodegui.gui.library.page import split
+from barcodegui.core.specimens import Reference
+from barcodegui.gui.compare.misses import MissesPanel
+from barcodegui.gui.compare.scores import ScoresView
 from barcodegui.gui.library.specimen import SpecimenPanel
 from barcodegui.gui.session import Session
-from barcodegui.gui.tables import TableView
-from barcodegui.gui.widgets import button, column, label, row, tooltip
+from barcodegui.gui.widgets import button, column, label, panel, row, splitter, tooltip
 from barcodegui.gui.window.choosing import file_to_write
+from barcodegui.methods.base import Method
 from barcodegui.methods.registry import AUSTERLITZ_METHODS, METHOD_NAMES, method_class
 from barcodegui.report.workbook import write_tables
 
 COMPARING = "Comparing methods"
-INVITATION = "Each specimen is left out in turn and named from the rest. No method always wins, so test them here."
+INVITATION = (
+    "No method always wins, so test them on this library.\n"
+    "Choose some and press Compare: each specimen is left out in turn and named from the rest."
+)
+NO_LIBRARY = "Open a library to find out which method suits it."
+LONGEST_EXPLANATION = 400
 
 
 class CompareScreen(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session, self._running = session, False
+        self._asked: Sequence[Method] = ()
+        self._source: Reference | None = None  # the library compared, before any curation
+        self._followed: Method | None = None  # the user's choice of row; otherwise the recommended one is shown
+        self._miss: Miss | None = None
         self.comparison: Comparison | None = None
-        self._trial: Trial | None = None
         self.choices = {name: self._choice(name) for name in METHOD_NAMES}
-        self.start = button("&Compare", self._run, "Each method uses the settings last given to it")
+        self.start = button("&Compare", self._start_or_stop, "Each method uses the settings last given to it")
         self.adopt = button("", self._adopt, "Make this the method for assigning")
         self.save = button("Save tables…", self._save, "Save as an Excel workbook")
-        self.advice = label(wrap=True)
-        formats = {"success (%)": ".1f", "seconds": ".1f"}
-        self.methods = TableView("Methods", formats=formats, empty="Choose methods and press Compare.")
-        names = ("species", "taken_for")
-        self.misses = TableView("Misses", italic=names, empty="No misses.")
-        self.confusions = TableView("Confusions", italic=names, empty="No species is confused with another.")
-        self.species = TableView("Success by species", formats=dict.fromkeys(METHOD_NAMES, "{:.0f}%".format))
+        self.notice, self.advice, self.scheme = (
+            label(wrap=True, muted=True),
+            label(wrap=True),
+            label(wrap=True, muted=True),
+        )
+        self.methods, self.details = ScoresView(), MissesPanel()
         self.specimen = SpecimenPanel(session, "a miss")
-        self.details = QTabWidget(documentMode=True)
+        self.locus = QComboBox(accessibleName="Locus of the tree")
+        self._pages = QStackedLayout()
         self._lay_out()
-        self.methods.row_selected.connect(self._choose_trial)
-        self.misses.row_selected.connect(self._show_miss)
-        for view in (self.confusions, self.species):
-            view.row_selected.connect(partial(self._first_miss_like, view))
-        session.library_changed.connect(self._refresh)
-        session.setup_changed.connect(self._refresh)
-        session.replaced.connect(partial(self._show, None))
-        self._show(None)
+        self.methods.row_selected.connect(self._follow)
+        self.details.chosen.connect(self._show_miss)
+        self.details.misses.row_selected.connect(self._stay)
+        self.locus.activated.connect(self._draw_miss)
+        session.library_changed.connect(self._library_changed)
+        session.replaced.connect(self._forget)
+        self._refresh()
 
     def _choice(self, name: str) -> QCheckBox:
         box = QCheckBox(method_class(name).title, checked=name in AUSTERLITZ_METHODS)
@@ -59,22 +68,24 @@ class CompareScreen(QWidget):
         return box
 
     def _lay_out(self) -> None:
-        grid = QGridLayout()
-        grid.setVerticalSpacing(2)
+        grid = QGridLayout(verticalSpacing=2, horizontalSpacing=16)
         for place, box in enumerate(self.choices.values()):
             grid.addWidget(box, *divmod(place, 5))
-        for view, title in ((self.misses, "Misses"), (self.confusions, "Confusions"), (self.species, "By species")):
-            self.details.addTab(view, title)
-        results = column(self.advice, self.methods, row(self.adopt, None, self.save))
-        results.setStretch(1, 1)
-        body = split((split((results, 1), (self.details, 1), down=True), 1), (self.specimen, 1))
-        layout = column(row(self.start, grid, None, spacing=16), body, margin=8, spacing=10)
+        results = column(self.advice, self.methods, row(self.adopt, None, self.save), self.scheme, self.details, None)
+        results.setStretchFactor(self.details, 1000)
+        evidence = column(row(self.locus, None), self.specimen)
+        self.notice.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._pages.addWidget(self.notice)
+        self._pages.addWidget(
+            splitter("compare", Qt.Orientation.Horizontal, {panel(results): 660, panel(evidence): 600})
+        )
+        layout = column(row(self.start, grid, None, spacing=16), self._pages, margin=8, spacing=10)
         layout.setStretch(1, 1)
         self.setLayout(layout)
 
-    def _run(self) -> None:
+    def _start_or_stop(self) -> None:
         project = self._session.project
-        if self._running or (reference := project.reference) is None:
+        if self._running or project.library is None or (reference := project.reference) is None:
             self._session.workers.cancel(COMPARING)
             return
         try:
@@ -83,79 +94,94 @@ class CompareScreen(QWidget):
             self._session.failed.emit(str(error))
             return
 
-        def work(job: Job, emit: Callable[[Comparison], None]) -> None:
-            compare(reference, methods, job, on_trial=lambda so_far: emit(_prepared(so_far)))
+        def work(job: Job, emit: Callable[[Comparison], None]) -> Comparison:
+            return compare(reference, methods, job, on_trial=emit)
 
-        self._session.stream(COMPARING, work, self._show, ended=self._ended)
-        self._running = True
+        self._forget()
+        self._session.stream(COMPARING, work, self._show, self._show, ended=self._ended)
+        self._asked, self._source, self._running = methods, project.library.source, True
         self._refresh()
 
     def _ended(self) -> None:
         self._running = False
         self._refresh()
 
-    def _show(self, comparison: Comparison | None) -> None:
-        """A method that the user has turned to stays chosen while more rows arrive."""
-        followed = self.comparison is None or self._trial is self.comparison.recommended
-        self.comparison = comparison
-        self.methods.set_table(comparison and _summary(comparison))
-        self.species.set_table(comparison and comparison.species_table)
-        if comparison is None:
-            self._trial = None
-            self.misses.set_table(None)
-            self.confusions.set_table(None)
-            self.specimen.clear("Choose a miss to see it among its neighbours.")
-        else:
-            kept = self._trial if self._trial in comparison.trials and not followed else None
-            self.methods.select_rows([place := comparison.trials.index(kept or comparison.recommended)])
-            self._choose_trial(place)
+    def _library_changed(self) -> None:
+        """After a correction the results stay, so that the other misses can be worked through."""
+        library = self._session.project.library
+        if library is None or library.source is not self._source:
+            self._forget()
+        self._draw_miss()
         self._refresh()
 
-    def _choose_trial(self, place: int) -> None:
-        if self.comparison and self.comparison.trials[place] is not self._trial:
-            self._trial = self.comparison.trials[place]
-            self.misses.set_table(self.comparison.misses_table(self._trial))
-            self.confusions.set_table(self.comparison.confusion_table(self._trial))
-            if self.misses.table.rows:
-                self.misses.select_rows([0])
-                self._show_miss(0)
-            else:
-                self.specimen.clear("This method named every specimen right.")
-            self._refresh()
+    def _forget(self) -> None:
+        self._session.workers.cancel(COMPARING)
+        self.comparison = self._followed = self.details.trial = None
+        self._show_miss("")
+        self._refresh()
 
-    def _show_miss(self, place: int) -> None:
-        specimen, _, taken_for = map(str, self.misses.table.rows[place])
-        self.specimen.show_specimens([specimen], "", f"Left out, it was given: {taken_for}.")
+    def _show(self, comparison: Comparison) -> None:
+        self.comparison = comparison
+        self.details.show_comparison(comparison)
+        self._refresh()
 
-    def _first_miss_like(self, view: TableView, place: int) -> None:
-        wanted = view.table.rows[place][: 2 if view is self.confusions else 1]
-        for found, miss in enumerate(self.misses.table.rows):
-            if miss[1 : 1 + len(wanted)] == wanted:
-                self.misses.select_rows([found])
-                self._show_miss(found)
-                return
+    def _follow(self, place: int) -> None:
+        self._followed = self._asked[place]
+        self._show_trial()
+
+    def _stay(self) -> None:
+        """Someone who is reading a method's misses is not moved on when a better method finishes."""
+        self._followed = self.details.trial.method if self.details.trial else None
+
+    def _show_trial(self) -> None:
+        if comparison := self.comparison:
+            trial = next((one for one in comparison.trials if one.method == self._followed), comparison.recommended)
+            if trial is not self.details.trial:
+                self.details.show_trial(trial)
+                self.adopt.setText(f"&Use {trial.method.title}")
+                self.scheme.setText(" ".join(trial.notes[:1]))
+                self.scheme.setToolTip(tooltip("\n".join(trial.notes)))
+
+    def _show_miss(self, miss: Miss | str) -> None:
+        self._miss = miss if isinstance(miss, Miss) else None
+        self.locus.clear()
+        if isinstance(miss, Miss):
+            for name in sorted(miss.loci, key=lambda name: miss.loci[name] == miss.species):  # those that misled first
+                self.locus.addItem(f"{name}: {miss.loci[name]}", name)
+            self._draw_miss()
+        else:
+            self.specimen.clear(miss)
+        self.locus.setVisible(self.locus.count() > 1)
+
+    def _draw_miss(self) -> None:
+        if miss := self._miss:
+            given = "got no name" if miss.taken_for == NO_PICK else f"was taken for {miss.taken_for}"
+            why = miss.explanation
+            why = why if len(why) <= LONGEST_EXPLANATION else f"{why[:LONGEST_EXPLANATION].rpartition(' ')[0]} …"
+            self.specimen.show_specimens([miss.id], self.locus.currentData(), f"Left out, it {given}. {why}")
 
     def _refresh(self) -> None:
         reference, comparison = self._session.project.reference, self.comparison
         self.start.setText("&Stop" if self._running else "&Compare")
         chosen = any(box.isChecked() for box in self.choices.values())
         self.start.setEnabled(self._running or (reference is not None and chosen))
-        text = INVITATION if reference else "Open a library to find out which method suits it."
-        if comparison:
-            stale = comparison.reference is not reference
-            text = "The library has changed since this comparison. " * stale + "So far: " * self._running
-            text += comparison.advice
-        self.advice.setText(text)
-        self.details.setVisible(comparison is not None)
-        self.save.setVisible(comparison is not None)
-        self.adopt.setVisible(self._trial is not None)
-        if self._trial:
-            self.adopt.setText(f"&Use {self._trial.method.title}")
-            self.details.setTabText(0, f"Misses of {self._trial.method.title} ({len(self.misses.table.rows):,})")
+        self.notice.setText(NO_LIBRARY if reference is None else INVITATION)
+        self._pages.setCurrentIndex(self._running or comparison is not None)
+        self.methods.show_methods(self._asked, comparison, self._running)
+        for widget in (self.adopt, self.save, self.scheme, self.details):
+            widget.setVisible(comparison is not None)
+        if comparison is None:
+            self.advice.setText("Each specimen is being left out in turn and named from the rest.")
+            return
+        stale = "The library has changed since this comparison. " * (comparison.reference is not reference)
+        unfinished = len(comparison.trials) + len(comparison.refusals) < len(self._asked)
+        self.advice.setText(stale + "So far: " * unfinished + comparison.advice)
+        self._show_trial()
+        self.methods.select_rows([self.methods.trials.index(self.details.trial)])
 
     def _adopt(self) -> None:
-        if self._trial:
-            self._session.adopt(self._trial.method)
+        if self.details.trial:
+            self._session.adopt(self.details.trial.method)
             self._session.screen_requested.emit("identify")
 
     def _save(self) -> None:
@@ -167,20 +193,3 @@ class CompareScreen(QWidget):
 
         if self.comparison:
             file_to_write(self, "Excel workbook", "Method comparison", ".xlsx", partial(write, self.comparison))
-
-
-def _prepared(comparison: Comparison) -> Comparison:
-    """With what is slow to work out done in the worker."""
-    _ = comparison.recommended, comparison.species_table
-    return comparison
-
-
-def _summary(comparison: Comparison) -> Table:
-    rows = []
-    for trial, (_, _, success, low, high, seconds, p, recommended, note) in zip(
-        comparison.trials, comparison.table().rows, strict=True
-    ):
-        against = "best" if p is None else "p < 0.001" if float(p) < 0.001 else f"p = {p:.2g}"
-        name = trial.method.title + " ★" * bool(recommended)
-        rows.append((name, success, f"{low:.1f} to {high:.1f}", against, seconds, note))
-    return Table("Methods", ("method", "success (%)", "95% interval", "against best", "seconds", "note"), rows)
