@@ -99,7 +99,7 @@ class Key:
         if vote.pick < 0:
             return vote
         steps = "; ".join(dict.fromkeys(paths[vote.pick][1])) or "no site tells the library's species apart"
-        return replace(vote, note=f"Key: {steps}.")
+        return replace(vote, note=f"Key to {self._examples.training.species[vote.pick]}: {steps}.")
 
     def _leaves(self, query: Codes, guide: int) -> list[tuple[float, Ints, list[str]]]:
         """Each leaf that the query reaches: the share that gets there, the leaf's strands and the steps taken."""

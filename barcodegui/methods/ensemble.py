@@ -12,7 +12,7 @@ from barcodegui.methods.base import AUSTERLITZ, Method
 from barcodegui.methods.registry import METHOD_NAMES, make_method
 from barcodegui.methods.single_locus import classify_rows, leave_rows_out, success, success_without_self
 from barcodegui.methods.training import Training
-from barcodegui.methods.vote import Outcome, Vote, majority
+from barcodegui.methods.vote import Outcome, majority
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,7 @@ class Ensemble(Method):
     summary = "Lets several methods vote, each weighted by its leave-one-out success on this library."
     citation = AUSTERLITZ
     needs_columns = False  # each member gets columns or neighbourhoods as it needs
+    weighs_loci_by_success = True
 
     members: str = parameter(
         "knn,nj,forest",
@@ -56,13 +57,16 @@ class Ensemble(Method):
             scores: dict[int, float] = defaultdict(float)
             backers = defaultdict(list)
             for name, outcome, weight in zip(names, outcomes, weights, strict=True):
-                vote: Vote = outcome.votes[place]
+                vote = outcome.votes[place]
                 for species in vote.first:
                     scores[species] += weight[place] / len(vote.first)
                 backers[" / ".join(training.species[species] for species in vote.first) or "no pick"].append(name)
-            said = "; ".join(f"{', '.join(members)}: {pick}" for pick, members in backers.items())
-            doubt = f"The methods disagree. {said}." if len(backers) > 1 else ""
-            votes.append(replace(majority(scores, job, query.tobytes()), note=said, doubt=doubt))
-        rows = [(name, 100 * sum(weight) / len(weight)) for name, weight in zip(names, weights, strict=True)]
+            said = "; ".join(f"{pick} by {', '.join(members)}" for pick, members in backers.items())
+            vote = majority(scores, job, query.tobytes())
+            if len(backers) > 1:
+                votes.append(replace(vote, doubt=f"The methods disagree: {said}."))
+            else:
+                votes.append(replace(vote, note=f"The methods agree: {said}."))
+        rows = [(name, round(100 * sum(weight) / len(weight), 2)) for name, weight in zip(names, weights, strict=True)]
         notes = tuple(note for outcome in outcomes for note in outcome.notes)
         return Outcome(votes, notes, (Table("Weights of the methods", ("method", "success"), rows),))

@@ -87,19 +87,19 @@ def _votes(
     examples: Examples, bags: list[Bag], readings: Readings, queries: Codes, rows: Ints | None, job: Job
 ) -> list[Vote]:
     bases, starts = readings.completed(examples), readings.starts
-    species = int(examples.labels[-1]) + 1
+    names, species = examples.training.species, int(examples.labels[-1]) + 1
     left_out = None if rows is None else rows[readings.queries]
 
     def batch(first: int, last: int) -> list[Vote]:
         span = slice(starts[first], starts[last])
         counts = count_votes(bags, bases[span], species, None if left_out is None else left_out[span])
         parts = np.split(counts, starts[first + 1 : last] - starts[first])
-        return [_vote(part, query, job) for part, query in zip(parts, queries[first:last], strict=True)]
+        return [_vote(part, query, names, job) for part, query in zip(parts, queries[first:last], strict=True)]
 
     return [vote for votes in job.map_ranges(batch, len(queries), 128) for vote in votes]
 
 
-def _vote(counts: Floats, query: Codes, job: Job) -> Vote:
+def _vote(counts: Floats, query: Codes, names: tuple[str, ...], job: Job) -> Vote:
     """`counts` has a row of votes for each reading of the query."""
     mean = counts.sum(axis=0) / max(1, len(counts))
     named = np.flatnonzero(mean)
@@ -110,7 +110,7 @@ def _vote(counts: Floats, query: Codes, job: Job) -> Vote:
     # The trees are a random sample, so a lead of under two standard errors is a tie: another seed may undo it.
     best = scores[vote.pick]
     tied = tuple(species for species, score in scores.items() if best - score < 2 * math.sqrt(best + score))
-    note = f"{best:.0f} of {sum(scores.values()):.0f} trees voted for it."
+    note = f"{best:.0f} of {sum(scores.values()):.0f} trees voted for {names[vote.pick]}."
     return replace(vote, tied=tied if len(tied) > 1 else (), note=note)
 
 

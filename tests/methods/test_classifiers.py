@@ -164,17 +164,17 @@ def test_the_key_numbers_sites_from_one_and_names_its_surrogates():
     votes = small(Cart(), {"a": ["AC"], "b": ["GT"]}, ["GT", "-T", "CT"])
     assert [vote.pick for vote in votes] == [1, 1, 1]
     assert [vote.note for vote in votes] == [
-        "Key: site 21 is G.",
-        "Key: site 21 is missing, but site 22 is T.",
-        "Key: site 21 is C, which is new here, but site 22 is T.",
+        "Key to b: site 21 is G.",
+        "Key to b: site 21 is missing, but site 22 is T.",
+        "Key to b: site 21 is C, which is new here, but site 22 is T.",
     ]
 
 
 def test_the_key_follows_most_of_the_sites_that_make_one_split():
     votes = small(Cart(), {"a": ["AAAA"], "b": ["GGGG"]}, ["GAAA", "GGAA"])
     assert [(vote.pick, vote.note) for vote in votes] == [
-        (0, "Key: site 22 is A (3 of 4 equivalent sites agree)."),
-        (1, "Key: site 21 is G."),
+        (0, "Key to a: site 22 is A (3 of 4 equivalent sites agree)."),
+        (1, "Key to b: site 21 is G."),
     ]
 
 

@@ -58,8 +58,21 @@ def test_best_close_match_makes_no_pick_beyond_its_threshold():
 def test_the_ensemble_says_who_disagrees():
     names, codes = simulate()
     outcome = Ensemble("knn,best-close-match").classify(make_training(names[5:], codes[5:]), codes[[0, 5]], Job())
-    assert "best-close-match: no pick" in outcome.votes[0].doubt
-    assert (outcome.votes[1].doubt, outcome.votes[1].note) == ("", f"knn, best-close-match: {names[5]}")
+    assert "no pick by best-close-match" in outcome.votes[0].doubt
+    assert (outcome.votes[1].doubt, outcome.votes[1].note) == (
+        "",
+        f"The methods agree: {names[5]} by knn, best-close-match.",
+    )
+
+
+def test_the_ensemble_sides_with_the_method_that_does_better_on_the_library():
+    """Both species have two distant haplotypes, which suits the nearest neighbour and not the consensus."""
+    _, codes = simulate(species=4, specimens=1, between=0.1)
+    training = make_training(["Aus aus"] * 8 + ["Aus bus"] * 8, codes.repeat([5, 3, 5, 3], axis=0))
+    training.codes[5:8, :300], training.codes[13:, :300] = codes[2, :300], codes[0, :300]
+    outcome = Ensemble("consensus,knn").classify(training, training.codes[5:6], Job())
+    assert outcome.tables[0].rows == [("consensus", 61.76), ("knn", 97.06)]  # 10 and 16 of 16, with half a hit added
+    assert outcome.votes[0].support == pytest.approx({0: 16.5 / 27, 1: 10.5 / 27})
 
 
 def test_a_neighbourhood_reaches_other_species_and_omits_the_specimen_left_out():
