@@ -1,20 +1,24 @@
 """One way to run independent tasks: here, in local processes, or on a Dask cluster."""
 
+import signal
 import sys
-import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent import futures
+from concurrent.futures import BrokenExecutor, CancelledError
 from dataclasses import dataclass
 from functools import partial
-from typing import Protocol, TypeVar
+from queue import Empty, SimpleQueue
+from typing import Any, Protocol, TypeVar
 
 from barcodegui.core.errors import BarcodeError
 from barcodegui.core.job import Job
+from barcodegui.core.version import VERSION
 
 T = TypeVar("T")
 R = TypeVar("R")
 POLL_SECONDS = 0.1
-ATTEMPTS = 3
+ATTEMPTS = 3  # pools in a row that break without finishing a task
+IDLE_SECONDS = 30  # then a worker leaves, so that none outlives a program that was killed
+CONNECT_SECONDS = 10
 
 
 class Executor(Protocol):
@@ -43,19 +47,24 @@ class Processes:
             return
         from joblib.externals.loky import ProcessPoolExecutor
 
-        waiting = set(range(len(items)))
-        for _ in range(ATTEMPTS):
-            pool = ProcessPoolExecutor(min(job.threads, len(waiting)), env={"OPENBLAS_NUM_THREADS": "1"})
+        waiting, fruitless = dict(enumerate(items)), 0
+        while fruitless < ATTEMPTS:
+            pool = ProcessPoolExecutor(
+                min(job.threads, len(waiting)),
+                timeout=IDLE_SECONDS,
+                initializer=signal.signal,  # Ctrl+C is for this process, which then ends the workers
+                initargs=(signal.SIGINT, signal.SIG_IGN),
+                env={"OPENBLAS_NUM_THREADS": "1"},
+            )
             try:
-                running = {pool.submit(_run, function, job.seed, items[at]): at for at in sorted(waiting)}
-                while running:
-                    for future in futures.wait(running, POLL_SECONDS, futures.FIRST_COMPLETED).done:
-                        yield running[future], future.result()
-                        waiting.remove(running.pop(future))
-                    job.report(1 - len(waiting) / len(items))
+                running = {pool.submit(_run, VERSION, job.seed, function, item): at for at, item in waiting.items()}
+                for position, result in _as_finished(running, len(items), job):
+                    del waiting[position]
+                    fruitless = 0
+                    yield position, result
                 return
-            except futures.BrokenExecutor:
-                continue
+            except BrokenExecutor:
+                fruitless += 1
             finally:
                 pool.shutdown(wait=False, kill_workers=bool(waiting))
         raise BarcodeError("The worker processes keep stopping, probably for lack of memory. Use fewer threads.")
@@ -73,23 +82,35 @@ class Cluster:
         except ImportError:
             raise BarcodeError("A cluster needs Dask. Install BarcodeGUI with its 'cluster' extra.") from None
         try:
-            client = distributed.Client(self.address, timeout=10, set_as_default=False)
+            client = distributed.Client(self.address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:
             raise BarcodeError(f"No Dask scheduler answers at {self.address}: {error}") from None
         with client:
-            running = {
-                client.submit(partial(_run, function, job.seed, item), pure=False): position
-                for position, item in enumerate(items)
-            }
-            finished = distributed.as_completed(running, loop=client.loop)
-            while running:
-                if finished.has_ready():
-                    future = next(finished)
-                    yield running.pop(future), future.result()
-                else:
-                    time.sleep(POLL_SECONDS)
-                job.report(1 - len(running) / len(items))
+            job.report(0, "" if client.nthreads() else "Waiting for the cluster to gain a worker")
+            sent = client.submit(lambda: function, pure=False)  # once, since it may hold a whole library
+            running = client.map(partial(_run, VERSION, job.seed), [sent] * len(items), items, pure=False)
+            try:
+                yield from _as_finished({future: at for at, future in enumerate(running)}, len(items), job)
+            except (CancelledError, ImportError, OSError, RuntimeError, distributed.KilledWorker) as error:
+                raise BarcodeError(f"The cluster at {self.address} could not finish the work: {error}") from None
 
 
-def _run(function: Callable[[T, Job], R], seed: int, item: T) -> R:
+def _as_finished(running: dict[Any, int], total: int, job: Job) -> Iterator[tuple[int, Any]]:
+    """The positions and results of these futures, which are all that is left of `total`."""
+    finished: SimpleQueue[Any] = SimpleQueue()
+    for future in running:
+        future.add_done_callback(finished.put)
+    while running:
+        job.report(1 - len(running) / total)
+        try:
+            future = finished.get(timeout=POLL_SECONDS)
+        except Empty:
+            continue
+        yield running.pop(future), future.result()
+    job.report(1)
+
+
+def _run(version: str, seed: int, function: Callable[[T, Job], R], item: T) -> R:
+    if version != VERSION:
+        raise BarcodeError(f"A worker has BarcodeGUI {VERSION}, whose results may differ. Install {version} there.")
     return function(item, Job(seed, threads=1))
