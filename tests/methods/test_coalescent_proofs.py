@@ -4,7 +4,7 @@ import msprime
 import numpy as np
 import pytest
 from scipy.integrate import quad
-from scipy.stats import binomtest
+from scipy.stats import norm
 
 from barcodegui.core.alphabet import N, encode_rows
 from barcodegui.core.job import Job
@@ -87,26 +87,33 @@ def test_without_data_the_chain_samples_kingmans_coalescent():
 
 
 def test_posteriors_are_calibrated_on_data_from_the_model():
-    """Independent species differ everywhere, so only a locus of a few sites leaves any doubt."""
-    rng, theta, pi = np.random.default_rng(4), 0.3, np.full(4, 0.25)
+    """Independent species differ everywhere and leave no doubt. So each has its bases renamed, site by site, to
+    make its first reference the same as the others'. That leaves Pr(query | references) as it was under the model.
+    """
+    rng, theta, sites, trios = np.random.default_rng(4), 0.01, 200, 500
     method = Coalescent(estimator="given", given_theta=theta, genealogies=10, remember=False)
     trees = msprime.sim_ancestry(
-        5, population_size=theta / 2, ploidy=1, sequence_length=5, num_replicates=90, random_seed=1
+        5, population_size=theta / 2, ploidy=1, sequence_length=sites, num_replicates=3 * trios, random_seed=1
     )
-    species = np.array([evolve(tree, msprime.JC69(), 1, pi, rng) for tree in trees])
-    stated, right = [], []
-    for _ in range(12):  # any specimen of a species may be its query, and any species its rivals
-        for trio in rng.permutation(species).reshape(-1, 3, 5, 5):
-            trio = trio[:, rng.permutation(5)]
-            training = make_training(np.repeat(list("abc"), 4), trio[:, :4].reshape(-1, 5))
-            for truth, vote in enumerate(method.classify(training, trio[:, 4].copy(), JOB).votes):
-                stated += [vote.support.get(label, 0) for label in range(3)]
-                right += [label == truth for label in range(3)]
-    stated, right = np.array(stated), np.array(right)
-    for low, high in [(0, 0.05), (0.05, 0.3), (0.3, 0.7), (0.7, 0.95), (0.95, 1)]:
-        inside = (stated >= low) & (stated <= high)
-        assert inside.sum() > 40
-        assert binomtest(int(right[inside].sum()), int(inside.sum()), stated[inside].mean()).pvalue > 0.001
+    bases = np.log2([evolve(tree, msprime.JC69(), 1, np.full(4, 0.25), rng) for tree in trees]).astype(int)
+    species = (1 << (bases ^ bases[:, :1] ^ np.arange(sites) % 4)).astype(np.uint8)
+    stated = []
+    for trio in species.reshape(trios, 3, 5, sites):
+        training = make_training(np.repeat(list("abc"), 4), trio[:, :4].reshape(-1, sites))
+        votes = method.classify(training, trio[:, 4].copy(), JOB).votes
+        stated.append([[vote.support.get(label, 0) for label in range(3)] for vote in votes])
+
+    def worst_miss(shares):
+        """In standard errors, over five bands of stated probability."""
+        bands = np.digitize(shares, [0.05, 0.3, 0.6, 0.9])
+        assert np.bincount(bands.ravel()).min() > 50
+        gaps = np.array([((np.eye(3) - shares) * (bands == band)).sum(axis=(1, 2)) for band in range(5)])
+        return (np.abs(gaps.mean(axis=1)) / gaps.std(axis=1) * np.sqrt(trios)).max()
+
+    limit, stated = norm.isf(0.001), np.array(stated)
+    assert worst_miss(stated) < limit
+    for power in (0.7, 1.5):  # the test would notice posteriors that were too timid or too bold
+        assert worst_miss(stated**power / (stated**power).sum(axis=2, keepdims=True)) > limit
 
 
 def test_maximum_likelihood_theta_is_the_peak_of_the_naive_likelihood():
