@@ -17,14 +17,20 @@ _CASELESS_PAIR = re.compile(r"(?<![^\W_])(?=([a-z]{4,})[ _]+([a-z]{4,}|sp|cf|aff
 _INTERIM_PAIR = re.compile(r"(?<![^\W_])([A-Z][a-z]{3,})[ _]([A-Z]{3,}|[A-Z][a-z]{3,}\d\d|[a-z]{2,}[A-Z])(?![^\W_])")
 _PUNCTUATED_PAIR = re.compile(r"(?<![^\W_])([A-Z][a-z]{2,})([.-])([a-z]{3,})(?![^\W_])")
 _INTERIM_TAIL = re.compile(r"[A-Z][A-Za-z]+\d+")
-_DELIMITER = re.compile(r"[|;\t]|, (?!\d{4})|,(?! )| - ")
+# A slash between two epithets or two binomials is part of the name.
+_DELIMITER = re.compile(r"[|;\t]|, (?!\d{4})|,(?! )| - |(?<=[a-z])/(?! ?(?:[A-Z][a-z]*\.?[ _])?[a-z]{3})")
 
 
 def find_name(text: str) -> int:
-    """Where the first plausible binomial or "Genus sp." starts, or -1."""
+    """Where the first plausible binomial or "Genus sp." starts, or -1. A common name gives way to a Latin one."""
+    first = -1
     for match in _PAIR.finditer(text):
         if _is_name(match[1], match[2], match[3]):
-            return match.start()
+            if (looks_latin(match[1]) or len(match[1]) < 4) and (first < 0 or looks_latin(match[2])):
+                return match.start()
+            first = match.start() if first < 0 else first
+    if first >= 0:
+        return first
     if text.isascii() and (text.islower() or text.isupper()):
         for match in _CASELESS_PAIR.finditer(text.lower()):
             if looks_latin(match[1]) and (len(match[2]) < 4 or looks_latin(match[2])):

@@ -1,6 +1,7 @@
 """Clustal and Stockholm alignments."""
 
 import io
+import re
 
 from barcodegui.core.errors import InputError
 from barcodegui.io.text import Text
@@ -8,8 +9,9 @@ from barcodegui.io.titled import Titled
 
 
 def parse_clustal(text: Text) -> Titled:
-    # Biopython knows only some of the programs that may sign the first line.
-    return _parse(text.name, "CLUSTAL\n" + text.whole().lstrip().partition("\n")[2], "Clustal")
+    # Biopython knows only some of the programs that sign the first line, and needs conservation lines untrimmed.
+    body = re.sub(r"(?m)^[ \t][ \t*:.]*$", "", text.whole().lstrip().partition("\n")[2])
+    return _parse(text.name, f"CLUSTAL\n{body}\n", "Clustal")
 
 
 def parse_stockholm(text: Text) -> Titled:

@@ -26,19 +26,21 @@ _HEADINGS = {
         probe muestra echantillon""",
     Role.VOUCHER: """voucher specimenvoucher voucherid voucherno vouchernumber vouchercode museumid catalognum
         catalognumber cataloguenumber catalogno occurrenceid fieldid fieldnum fieldnumber""",
-    Role.ACCESSION: "accession genbankaccession insdcacs accessionnumber accessionno genbank acc",
+    Role.ACCESSION: "accession genbankaccession insdcacs accessionnumber accessionno genbankaccno genbank acc",
     Role.SPECIES: """species speciesname scientificname organism binomial latinname taxonname specificepithet epithet
         speciesepithet genusspecies sp art artname espece espèce especie espécie specie soort morphospecies""",
     Role.IDENTIFICATION: "identification taxon scientificname determination",
+    Role.QUALIFIER: "identificationqualifier qualifier",
     Role.LINEAGE: "taxonomy lineage classification higherclassification",
     Role.GENUS: "genus genusname gattung genre genero género",
     Role.SUBSPECIES: "subspecies subspeciesname infraspecificepithet ssp subsp",
     **{Role(rank): f"{rank} {rank}name" for rank in HIGHER_RANKS},
+    Role.FAMILY: "family familyname familie famille familia família famiglia",
     Role.SEQUENCE: "nucleotides nuc sequence sequences seq dnasequence nucleotidesequence nucraw sequenz secuencia",
     Role.LOCUS: "markercode marker locus gene targetgene genename markername",
     Role.BIN: "binuri bin boldbin",
     Role.COUNTRY: "country countryocean geolocname",
-    Role.LOCALITY: "locality exactsite site location",
+    Role.LOCALITY: "locality exactsite site location fundort localité localidad",
     Role.LATITUDE: "lat latitude decimallatitude",
     Role.LONGITUDE: "lon long longitude decimallongitude",
     Role.COORDINATES: "coord latlon coordinates",
@@ -47,15 +49,19 @@ _HEADINGS = {
     Role.TYPE: "sampletype control controltype type",
     Role.INSTITUTION: "institutionstoring inst institution institutioncode",
 }
-_ALL_HEADINGS = frozenset(" ".join(_HEADINGS.values()).split())
+_ROLE_OF = {key: role for role, keys in _HEADINGS.items() for key in keys.split()}
 
 
 def heading_key(heading: str) -> str:
     return re.sub(r"^dwc:|\(.*\)|[\W_]+", "", heading.lower())
 
 
+def heading_role(cell: str) -> Role:
+    return _ROLE_OF.get(heading_key(cell), Role.IGNORE) if len(cell) < 60 else Role.IGNORE
+
+
 def is_heading(cell: str) -> bool:
-    return len(cell) < 60 and heading_key(cell) in _ALL_HEADINGS
+    return heading_role(cell) is not Role.IGNORE
 
 
 def guess_columns(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> tuple[Role, ...]:
@@ -74,13 +80,7 @@ def guess_columns(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> tup
             roles[next((place for place in places if columns[place]), places[0])] = role
     if Role.ID in roles and Role.SAMPLE in roles and not columns[roles.index(Role.ID)]:
         roles[roles.index(Role.ID)] = Role.IGNORE
-    if {Role.SPECIES, Role.IDENTIFICATION, Role.LINEAGE}.isdisjoint(roles):
-        scores = [
-            _share(_is_latin_binomial, values) if role is Role.IGNORE and not re.search("host|prey|plant", key) else 0
-            for role, values, key in zip(roles, columns, keys, strict=True)
-        ]
-        if max(scores, default=0) >= 0.5:
-            roles[scores.index(max(scores))] = Role.SPECIES
+    _find_names(roles, columns, keys)
     if Role.ID not in roles:
         stand_in = next((role for role in (Role.SAMPLE, Role.VOUCHER, Role.ACCESSION) if role in roles), None)
         if stand_in:
@@ -90,13 +90,43 @@ def guess_columns(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> tup
     return tuple(roles)
 
 
+def _find_names(roles: list[Role], columns: Sequence[Sequence[str]], keys: Sequence[str]) -> None:
+    """By content, where the headings promise no names, or "species" holds common names, or "ID" identifications."""
+    shares = [_share(_is_latin_binomial, values) for values in columns]
+    if Role.ID in roles and not {Role.SAMPLE, Role.VOUCHER, Role.ACCESSION}.isdisjoint(roles):
+        place = roles.index(Role.ID)
+        if shares[place] >= 0.5 and _share(re.compile(r"\d").search, columns[place]) < 0.5:
+            roles[place] = Role.IGNORE
+    named = [place for place, role in enumerate(roles) if role in (Role.SPECIES, Role.IDENTIFICATION, Role.LINEAGE)]
+    if named and (Role.GENUS in roles or Role.LINEAGE in roles or any(shares[place] >= 0.5 for place in named)):
+        return
+    candidates = [
+        place
+        for place, role in enumerate(roles)
+        if role is Role.IGNORE and shares[place] >= 0.5 and not re.search("host|prey|food|diet|hit|match", keys[place])
+    ]
+    if named:
+        candidates = [place for place in candidates if is_heading(keys[place])]
+
+    def merit(place: int) -> tuple[bool, bool, float]:
+        return "plant" not in keys[place], bool(re.search("final|accepted|valid|current", keys[place])), shares[place]
+
+    if candidates:
+        roles[:] = [Role.IGNORE if role is Role.SPECIES else role for role in roles]
+        roles[max(candidates, key=merit)] = Role.SPECIES
+
+
 def guess_fields(rows: Sequence[Sequence[str]]) -> tuple[Role, ...]:
     """Roles by content alone, for the pieces of headers and for tables without headings."""
     columns = _columns(rows, max(map(len, rows)))
     roles = [_role_by_content(values) for values in columns]
     scores = [_name_score(values, place) if roles[place] is Role.IGNORE else 0 for place, values in enumerate(columns)]
-    if Role.LINEAGE not in roles and max(scores) > 0:
-        roles[scores.index(max(scores))] = Role.SPECIES
+    if Role.LINEAGE not in roles:
+        whole = max(_share(_is_latin_binomial, values) for values in columns)
+        if whole < 0.5 and (place := _genus_before_epithet(rows, roles)) >= 0:
+            roles[place : place + 2] = Role.GENUS, Role.SPECIES
+        elif max(scores) > 0:
+            roles[scores.index(max(scores))] = Role.SPECIES
     _choose_id(roles, columns)
     if roles[:3] == [Role.ID, Role.SPECIES, Role.IGNORE] and len(roles) <= 4:
         is_bold = _share(_PROCESS_ID.fullmatch, columns[0]) > 0.5 and _share(_PLACE.fullmatch, columns[2]) < 0.5
@@ -112,13 +142,21 @@ def suggest_fields(titles: Sequence[str], separator: str, from_end: bool) -> Fie
     counts = Counter(len(title.split(None if separator == " " else separator)) for title in titles)
     count = min(max(1, counts.most_common(1)[0][0]), _MOST_FIELDS)
     rows = [Fields((Role.IGNORE,) * count, separator, from_end).split(title) for title in titles]
-    for place in range(count - 1):
-        pairs = [f"{row[place]} {row[place + 1]}" for row in rows if find_name(row[place]) < 0]
-        if 2 * sum(find_name(pair) == 0 for pair in pairs) > len(rows):
-            after = Role.IGNORE if place else Role.ID
-            roles = (*[Role.ID] * place, Role.GENUS, Role.SPECIES, *[after] * (count - place - 2))
-            return Fields(roles, separator, from_end)
+    if (place := _genus_before_epithet(rows, [Role.IGNORE] * count)) >= 0:
+        after = Role.IGNORE if place else Role.ID
+        roles = (*[Role.ID] * place, Role.GENUS, Role.SPECIES, *[after] * (count - place - 2))
+        return Fields(roles, separator, from_end)
     return Fields(guess_fields(rows), separator, from_end)
+
+
+def _genus_before_epithet(rows: Sequence[Sequence[str]], roles: Sequence[Role]) -> int:
+    """The first of two free fields that make a binomial together, or -1."""
+    for place in range(len(roles) - 1):
+        if roles[place] is roles[place + 1] is Role.IGNORE:
+            pairs = [[cell.strip() for cell in row[place : place + 2]] for row in rows if len(row) > place + 1]
+            if 2 * sum(pair[0].isalpha() and _is_latin_binomial(" ".join(pair)) for pair in pairs) > len(rows):
+                return place
+    return -1
 
 
 def _columns(rows: Sequence[Sequence[str]], width: int) -> list[list[str]]:
@@ -156,6 +194,10 @@ def _is_latin_binomial(value: str) -> bool:
     return find_name(value) == 0 and any(map(looks_latin, value.replace("_", " ").split()[:2]))
 
 
+def _is_bare_name(value: str) -> bool:
+    return value.replace(" ", "").isalpha() and _is_latin_binomial(value)
+
+
 def _name_score(values: Sequence[str], place: int) -> float:
     """A binomial counts most, then an interim name, then a lone genus. The first field needs a binomial."""
     binomials = _share(_is_latin_binomial, values)
@@ -168,6 +210,7 @@ def _name_score(values: Sequence[str], place: int) -> float:
 def _choose_id(roles: list[Role], columns: Sequence[Sequence[str]]) -> None:
     """The first free column that tells the rows apart about as well as any."""
     counts = {place: len(set(values)) for place, values in enumerate(columns) if roles[place] is Role.IGNORE and values}
+    counts = {place: count for place, count in counts.items() if not all(map(_is_bare_name, columns[place]))} or counts
     if counts:
         most = max(counts.values())
         place = next(

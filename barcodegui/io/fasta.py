@@ -10,8 +10,8 @@ from barcodegui.io.text import Text
 from barcodegui.io.titled import Titled
 
 _COMMENT = re.compile(r"^[;#].*", re.MULTILINE)
-# A header that is indented, or that follows a sequence directly because files without a last line end were joined.
-_BURIED_HEADER = re.compile("[ \t\ufeff]*>")
+# A header that is indented or quoted, or that follows a sequence directly because two files were joined.
+_BURIED_HEADER = re.compile('[ \t\ufeff]*"?>')
 _USUAL_WRAP, _WIDEST_WRAP = 100, 150  # longer lines without a header are each a sequence
 
 
@@ -33,7 +33,7 @@ def parse_fasta(text: Text) -> Titled:
             if FOREIGN in (sequence := clean(body)):
                 _add_untidy(found, entry)
             else:
-                found.titles.append(title.strip())
+                found.titles.append(title.strip().rstrip(","))
                 found.sequences.append(sequence)
         check_limit(len(found.titles), MAX_RECORDS, text.name, "records")
     return found
@@ -57,9 +57,15 @@ def _add_untidy(found: Titled, entry: str) -> None:
         letters, *header = _BURIED_HEADER.split(_COMMENT.sub("", line), maxsplit=1)
         body.append(letters)
         if header:
-            found.add(title, "".join(body))
+            found.add(_unquoted(title), "".join(body))
             title, body = header[0], []
-    found.add(title, "".join(body))
+    found.add(_unquoted(title), "".join(body))
+
+
+def _unquoted(title: str) -> str:
+    """Without what a spreadsheet puts after it."""
+    title = title.rstrip(", \t")
+    return title.removesuffix('"') if title.count('"') % 2 else title
 
 
 def parse_bare(text: Text) -> Titled:
@@ -67,7 +73,7 @@ def parse_bare(text: Text) -> Titled:
     entries: list[tuple[str, list[str]]] = []
     is_open = False
     for line in text.lines():
-        if not line.strip():
+        if line.strip() in ("", "ORIGIN", "//"):
             is_open = is_open and not entries[-1][1]
         elif not is_sequence_line(line) and not looks_like_dna(line):
             entries.append((line, []))

@@ -14,7 +14,7 @@ from barcodegui.io.mega import parse_mega
 from barcodegui.io.nexus import parse_nexus
 from barcodegui.io.reading import Reading
 from barcodegui.io.sequences import looks_like_dna, screen
-from barcodegui.io.sheets import Sheet, text_sheet
+from barcodegui.io.sheets import Sheet, json_sheet, text_sheet
 from barcodegui.io.tables import read_sheet
 from barcodegui.io.text import Text
 from barcodegui.io.titled import Titled
@@ -27,7 +27,7 @@ def _starts(pattern: str) -> Callable[[str], object]:
 def _is_fasta(head: str) -> bool:
     """Perhaps after a few lines of comment, but not where the headers are the first column of a table."""
     lines = head.split("\n", 40)[:40]
-    first = next((place for place, line in enumerate(lines) if line.lstrip().startswith(">")), None)
+    first = next((place for place, line in enumerate(lines) if line.lstrip().startswith((">", '">'))), None)
     return first is not None and not looks_like_dna(re.split("[\t,;]", lines[first].rstrip("\t,;"))[-1], 50)
 
 
@@ -70,6 +70,8 @@ def read_document(text: Text, layout: Layout, job: Job) -> Reading:
     ):
         reading = genbank.read_genbank(text)
         screen(reading)
+    elif head.startswith('{"'):
+        reading = read_table(json_sheet(text), layout, job)
     elif titled:
         reading = _read_titled(text.name, titled[0], titled[1](text), layout, job)
     else:

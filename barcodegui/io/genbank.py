@@ -6,7 +6,9 @@ import warnings
 from dataclasses import replace
 from typing import Any
 
+from barcodegui.core.job import Job
 from barcodegui.core.records import Record
+from barcodegui.io.headers import label_records
 from barcodegui.io.layout import Part, Role
 from barcodegui.io.limits import MAX_RECORDS, check_limit
 from barcodegui.io.lineage import taxon_from
@@ -65,8 +67,12 @@ def _record(entry: Any) -> Record:
     bins = BIN.findall(" ".join([organism, *source.get("note", ()), *source.get("db_xref", ())]))
     meta |= {"country": country, "locality": locality.strip(), "bin": bins[0] if bins else ""}
     meta["flag"] = "unverified" if entry.description.startswith("UNVERIFIED") else ""
-    record = Record(entry.id, clean(str(entry.seq)) if entry.seq.defined else "", locus=_locus(entry, organism))
+    identifier = entry.name if entry.id.startswith("urn.") else entry.id  # Geneious makes up an accession
+    record = Record(identifier, clean(str(entry.seq)) if entry.seq.defined else "", locus=_locus(entry, organism))
     taxon = taxon_from(ranks | {"species": organism})
+    if not taxon.label:  # sequence editors leave the organism empty
+        titles = label_records([entry.name, f"x1 {entry.description}"], ["", ""], None, Job())
+        taxon = next((title.taxon for title in titles if title.taxon.species), taxon)
     return replace(record, taxon=taxon, meta={key: value for key, value in meta.items() if value})
 
 

@@ -10,13 +10,13 @@ from barcodegui.core.job import Job
 from barcodegui.core.records import NO_META, Record
 from barcodegui.core.taxon import NO_TAXON
 from barcodegui.io.binomials import find_interim, find_name, leading_name, name_among_codes, underscored
-from barcodegui.io.columns import ACCESSION, guess_fields
-from barcodegui.io.layout import Fields, Role
+from barcodegui.io.columns import ACCESSION, guess_fields, heading_role
+from barcodegui.io.layout import META_ROLES, Fields, Role
 from barcodegui.io.lineage import LINEAGE, parse_lineage
 from barcodegui.io.loci import known_locus, locus_in, locus_name
-from barcodegui.io.names import parse_name
-from barcodegui.io.rows import RowReader
-from barcodegui.io.vocabulary import looks_latin
+from barcodegui.io.names import BIN, parse_name
+from barcodegui.io.rows import RowReader, take_labels_as_species
+from barcodegui.io.vocabulary import is_blank, looks_latin
 
 T = TypeVar("T")
 
@@ -24,9 +24,12 @@ _SAMPLE = 200
 _BATCH = 5000
 _MAX_TITLE = 2000
 _MAX_REMEMBERED = 200_000
-_DATABASE_ID = re.compile(r"(?<!\S)(?:gi\|\d+\|)?(?:gb|emb|dbj|ref|tpg|lcl|ENA\|\w+)\|([^|\s]+)\S*")
+_DATABASE_ID = re.compile(r"(?<!\S)(?:gi\|\d+\|)?(?:gb|emb|dbj|ref|tpg|lcl|ENA\|\w+)\|([^|\s]+)\|?(?:[^a-z\s]+(?!\S))?")
 _LINEAGE = re.compile(rf"(?:^|[|\s;]|###)(?={LINEAGE.pattern})")
-_ORGANISM = re.compile(r"\b(?:organism|species(?:_name)?|scientific_name)=\"?([^\];=\"]+)(?=[\];\"]|$| \w+=)", re.I)
+_ORGANISM = re.compile(
+    r"\b(?:organism|species(?:_name)?|scientific_name)(?:=|\": ?)\"?([^\];=\"]+)(?=[\];\"]|$| \w+=)", re.IGNORECASE
+)
+_MODIFIER = re.compile(r"\[([\w -]+)=([^\]]+)\]")
 _CODE = re.compile(r"[A-Za-z]*[-_.:]?\d[-_.:\d]*(?:[A-Z][-_.:\d]*)?")  # too few words for a name
 _GENE = re.compile(r"\[gene=([^\]]+)\]")
 _FLAG = re.compile(r"(UNVERIFIED\w*|PREDICTED|TPA\w*|MAG): *")
@@ -46,6 +49,8 @@ def label_records(titles: Sequence[str], sequences: Sequence[str], fields: Field
         records += map(headers.record, titles[start : start + _BATCH], sequences[start : start + _BATCH])
     for record, title in zip(records, titles, strict=True):
         record.id = record.id or title
+    if fields and Role.SPECIES in fields.roles:
+        take_labels_as_species(records)
     return records
 
 
@@ -76,6 +81,10 @@ class _Guessed:
         if not rest and _CODE.fullmatch(title) and not self._found:
             return Record(title, sequence, NO_TAXON, "", NO_META)
         record = self._read(title[:_MAX_TITLE], sequence)
+        if not record.taxon.label and not record.meta and record.id != title:  # such as "negative control"
+            record.meta = {"note": title[:_MAX_TITLE].replace(record.id, "", 1).strip(" \t|;,")}
+        elif "BOLD:" in title and (found := BIN.search(title)):
+            record.meta = {**record.meta, Role.BIN.value: found[0]}
         is_shared = record.id == head and record.taxon.genus in rest and record.taxon.species
         if is_shared and rest and "accession" not in record.meta and len(self._known) < _MAX_REMEMBERED:
             self._known[rest] = record
@@ -84,10 +93,12 @@ class _Guessed:
     def _read(self, title: str, sequence: str) -> Record:
         if (";" in title or title.count(",") > 3) and (match := _LINEAGE.search(title)):
             return _classified(title[: match.start()] or title, title[match.end() :], sequence)
-        if "=" in title and (match := _ORGANISM.search(title)):
+        if ("=" in title or "{" in title) and (match := _ORGANISM.search(title)):
             gene = _GENE.search(title)
             locus = locus_name(gene[1]) if gene else locus_in(title[match.end() :])
-            return Record(re.split(r"[\s;\[]", title)[0], sequence, parse_name(match[1]), locus)
+            roles = ((heading_role(key), value) for key, value in _MODIFIER.findall(title))
+            meta = {role.value: value for role, value in roles if role in META_ROLES}
+            return Record(re.split(r"[\s;\[]", title)[0], sequence, parse_name(match[1]), locus, meta or NO_META)
         if "|" not in title:
             return self._free(title, sequence)
         if match := _DATABASE_ID.search(title):
@@ -116,6 +127,10 @@ class _Guessed:
         if start == 0 or (start < 0 and self._names_come_first):
             whole = head if "_" in head and self._heads_differ else title
             return Record(whole, sequence, name_among_codes(text, self._ends_in_voucher))
+        if start > 1 and text[start - 1] in "([":
+            before = title[: start - 1].strip()
+            identifier = head if self._heads_differ and len(head) < start and not head.isalpha() else before
+            return _described(identifier, re.split(r"[)\]]", title[start:])[0], sequence)
         if start > 0 and text[start - 1] not in " \t;,":
             taxon = name_among_codes(text[start:], self._ends_in_voucher)
             return Record(head if "_" in text[start : len(head)] else title, sequence, taxon)
@@ -184,11 +199,14 @@ def _described(identifier: str, description: str, sequence: str) -> Record:
 
 
 def _classified(front: str, lineage: str, sequence: str) -> Record:
-    """A record whose title ends in a classification; before it UNITE has the name and BOLD the marker."""
-    taxon = parse_lineage(lineage)
+    """A record whose title ends in a classification; before it UNITE has the name, and BOLD the marker and country."""
+    taxon = parse_lineage(lineage.partition("|")[0])
     cells = [cell.strip() for cell in front.split("|")]
     if len(cells) > 1 and (cells[0].endswith("_sp") or find_name(cells[0]) == 0):
         cells = cells[1:]
     identifier = cells[0].partition(";size=")[0]
     marker = next(filter(known_locus, cells[1:]), "")
-    return Record(identifier, sequence, taxon, known_locus(marker), {"marker": marker} if marker else NO_META)
+    meta = {"marker": marker} if marker else {}
+    if cells[1:2] == [marker] and len(cells) == 3 and not is_blank(cells[2]):
+        meta[Role.COUNTRY.value] = cells[2]
+    return Record(identifier, sequence, taxon, known_locus(marker), meta or NO_META)

@@ -17,6 +17,7 @@ class Role(StrEnum):
     GENUS = "genus"
     SUBSPECIES = "subspecies"
     IDENTIFICATION = "identification"  # a name of any rank, used where the species is empty
+    QUALIFIER = "qualifier"  # "cf." or "aff.", as in Darwin Core
     LINEAGE = "classification"
     KINGDOM = "kingdom"
     PHYLUM = "phylum"

@@ -1,6 +1,7 @@
 """Taxa from classifications: the strings of UNITE, SINTAX, QIIME, MIDORI, SILVA and PR2, or one column a rank."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import lru_cache
@@ -62,12 +63,21 @@ def taxon_from(ranks: Mapping[str, str]) -> Taxon:
             if parse_name(below).subspecies
             else f"{parse_name(name).species or name} subsp. {below.split()[-1].lower()}"
         )
-    taxon = with_lineage(parse_name(name or below), ranks)
+    taxon = with_lineage(_qualified(parse_name(name or below), ranks.get("qualifier", "")), ranks)
     if not taxon.lineage:
         return taxon
     is_higher = not genus and any(taxon.genus == name for _, name in taxon.lineage)
     genus = "" if is_higher else taxon.genus or parse_name(genus).genus
     return replace(taxon, label=taxon.label or taxon.lineage[-1][1], genus=genus)
+
+
+def _qualified(taxon: Taxon, qualifier: str) -> Taxon:
+    """Darwin Core keeps "cf." apart from the name, alone or with the epithet that it doubts."""
+    word, _, doubted = qualifier.replace("?", "cf ").strip().partition(" ")
+    if bare(word) not in QUALIFIERS or taxon.provisional or not taxon.genus:
+        return taxon
+    epithet = taxon.species.partition(" ")[2] or doubted.removeprefix(f"{taxon.genus} ")
+    return parse_name(f"{taxon.genus} {word} {epithet}")
 
 
 def with_lineage(taxon: Taxon, ranks: Mapping[str, str]) -> Taxon:
@@ -91,4 +101,5 @@ def _whole_name(genus: str, species: str) -> str:
 
 
 def _capitalised(name: str) -> str:
-    return name.capitalize() if name.isalpha() else name
+    word = unicodedata.normalize("NFKC", name).rstrip(".")
+    return word.capitalize() if word.isalpha() else name

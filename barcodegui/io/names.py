@@ -1,5 +1,6 @@
 """Scientific names, parsed as a taxonomist would."""
 
+import html
 import re
 from functools import lru_cache
 
@@ -15,18 +16,20 @@ from barcodegui.io.vocabulary import (
     looks_latin,
 )
 
-QUALIFIERS = {"cf": "cf.", "cfr": "cf.", "aff": "aff.", "nr": "nr.", "near": "nr."}
+QUALIFIERS = {"aff": "aff."} | dict.fromkeys(("cf", "cfr", "conf"), "cf.")
+QUALIFIERS |= dict.fromkeys(("nr", "near", "pr", "prope"), "nr.")
 UNNAMED = {"sp", "spp", "spec", "species", "indet", "undet", "gen", "n", "nov"}
 BIN = re.compile(r"BOLD:[A-Z]{3}\d{4}")
 SHORT_CODE = re.compile(r"[A-Za-z]\d?|\d{1,2}[a-z]?")  # as in "sp. A" and "sp. 2"
 SPLIT_CODE = re.compile(rf"PS-?\d+|DHJ\d+|{BIN.pattern}")  # makes an interim species of a binomial
 
 _INFRASPECIFIC = {"subsp", "ssp", "var", "f", "forma", "fo", "subvar", "subspecies"}
-_AGGREGATES = {"complex", "group", "agg", "gr", "grp"}
+_AGGREGATES = {"complex", "group", "agg", "gr", "grp", "hybrid"}  # not the species itself, nor its rival
 _SPLITS = {"clade", "lineage", "motu", "otu"}
 _PREFIXES = {"uncultured", "unverified:", "candidatus", "x", "×"}
 _RESERVED = {*QUALIFIERS, *UNNAMED, *AUTHOR_WORDS, *_PREFIXES}
 _MAX_NAME = 400
+_UNSEEN = str.maketrans("_", " ", "\0\u00ad\u200b\u200e\ufeff")
 
 _BINOMIAL = re.compile(r"([A-Z][a-z]+\d*) ((?!cf|nr)[a-z]{3,}|sp\d+)")  # most names, which need no more work
 _GENUS = re.compile(r"×?[^\W\d_](?:[^\W\d_]|-)*\d*\.?")
@@ -47,7 +50,7 @@ def parse_name(text: str, embedded: bool = False) -> Taxon:
     """`embedded` says that the text comes from a header, where a voucher or a remark may follow the name."""
     if (plain := _BINOMIAL.fullmatch(text)) and _is_ordinary(plain[1], plain[2]):
         return Taxon(text, plain[1], text, provisional=not plain[2].isalpha())
-    label = " ".join(text[:_MAX_NAME].replace("_", " ").split())
+    label = " ".join(html.unescape(text[:_MAX_NAME]).translate(_UNSEEN).split())
     if is_blank(label):
         return NO_TAXON
     if _MORPHOSPECIES.fullmatch(label):
@@ -91,8 +94,11 @@ def _is_ordinary(genus: str, epithet: str) -> bool:
 
 
 def _split(label: str) -> list[str]:
-    text = re.sub(r"</?(?:i|em)>|[\[\]\"“”‘’*]|(?<!\w)'|'(?!\w)|[,;](?= |$)", "", label)
-    text = re.sub(r"-(?=(?:group|complex)\b)", " ", text.replace(" c.f.", " cf."))
+    text = re.sub(r"</?(?:[biup]|em|strong|br ?/?)>|[\[\]\"“”‘’*]|(?<!\w)'|'(?!\w)|[,;](?= |$)", "", label)
+    text = re.sub(r"(?:-| species[ -])(?=(?:group|complex)\b)", " ", text.replace(" c.f.", " cf."))
+    text = re.sub(r"\((cf|aff|nr)\.?\)", r"\1.", re.sub(r"(?<=[a-z])×(?=[a-zA-Z])", " × ", text))
+    text = re.sub(r"^(\S+) ([a-z]{3,}) ((?:cf|aff|nr)\.?)$", r"\1 \3 \2", text)
+    text = re.sub(r"^(\S+) (?:sp\.? )?(?:ex )?(?:gr\.?|group) ([a-z]{3,})", r"\1 \2 group", text)
     text = re.sub(r"(?<=[a-z])(?: ?/ ?| or )(?:[A-Z][a-z]*\.? )?(?=[a-z]{3})", "/", text)
     text = _GLUED_QUALIFIER.sub(lambda match: f"{match[1] or match[2]}. ", text)
     text = re.sub(r"^([A-Z]\.)(?=[a-z])", r"\1 ", text)
@@ -144,7 +150,8 @@ def _specific_part(words: list[str], embedded: bool) -> tuple[str, bool, str]:
         if is_epithet(parent[-1]):
             return " ".join([first, "x", *parent]), False, ""
     if rest and bare(rest[0]) in _AGGREGATES:
-        return f"{first} {rest[0].lower()}", True, first
+        code = _split_code(rest[1:], embedded)
+        return f"{first} {rest[0].lower()} {code}".strip(), True, "" if code else first
     code = _split_code(rest, embedded)
     return f"{first} {code}".strip(), bool(code), ""
 

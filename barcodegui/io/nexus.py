@@ -17,6 +17,7 @@ _BRACKET = re.compile(r"[\[\]]")
 _NAME = re.compile(rf"{_QUOTED}|\S+")
 _OPTION = re.compile(r"(\w+)(?:\s*=\s*(\"[^\"]*\"|\S+))?")
 _STATE_SET = re.compile(r"[{(]([A-Za-z,/]*)[})]")
+_EQUATE = re.compile(r"([A-Za-z]) *= *([{(][A-Za-z ,]*[})]|[A-Za-z])", re.ASCII)
 
 
 def parse_nexus(text: Text) -> Titled:
@@ -37,6 +38,8 @@ def parse_nexus(text: Text) -> Titled:
             case "matrix" if options.get("block") in ("data", "characters", "unaligned") and _is_molecular(options):
                 if options.get("transpose", "no").lower() != "no":
                     raise InputError(f"{text.name} has a transposed matrix. Save it with one taxon on each row.")
+                if "nolabels" in options or options.get("labels", "").lower() == "no":
+                    raise InputError(f"{text.name} has a matrix without labels. Save it with a name on each row.")
                 matrices.append((options.get("title", f"matrix {len(matrices) + 1}"), _matrix(body, options)))
     if not matrices:
         raise InputError(f"{text.name} is a NEXUS file without a matrix of DNA.")
@@ -82,9 +85,13 @@ def _unquoted(token: str) -> str:
 
 def _matrix(body: str, options: dict[str, str]) -> Titled:
     count, sites = (_number(options.get(key, "")) for key in ("ntax", "nchar"))
-    symbols = str.maketrans({options[key][0]: "-" for key in ("gap", "missing") if options.get(key, "N") not in "Nn"})
+    symbols = {ord(options[key][0]): "-" for key in ("gap", "missing") if options.get(key, "N") not in "Nn"}
+    for symbol, states in _EQUATE.findall(options.get("equate", "")):
+        symbols |= dict.fromkeys(map(ord, (symbol.upper(), symbol.lower())), LETTERS[_union(states)])
     match = options.get("matchchar", "")[:1]
     found, first = Titled(), ""
+    if options["block"] == "unaligned":  # a comma ends each row
+        body = "\n".join(" ".join(row.split()) for row in re.findall(rf"(?:{_QUOTED}|[^,])+", body))
     for name, pieces in _rows(body, options.get("interleave", "no").lower() != "no", count, sites or 0):
         letters = "".join(pieces).translate(symbols)
         first = first or letters

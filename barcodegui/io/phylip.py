@@ -21,7 +21,7 @@ def _at(pattern: str) -> Splitter:
     return split
 
 
-_SPLITTERS: tuple[Splitter, ...] = (_at(r"\t|  "), _at(r"\s"), lambda line: (line[:10], line[10:]))
+_SPLITTERS: tuple[Splitter, ...] = (_at(r"\t|  "), _at(r"\s"), lambda line: (line[:10], line[10:]), _at(r"\s(?=\S+$)"))
 
 
 def parse_phylip(text: Text) -> Titled:

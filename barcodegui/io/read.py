@@ -2,8 +2,11 @@
 
 import gc
 import io
+import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import IO
 
@@ -24,6 +27,12 @@ __all__ = ["Reading", "read", "read_text"]
 
 _ABI = b"ABIF"
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_UNREAD = {
+    rb"\{\\rtf": "is in rich text. Save it as plain text",
+    rb"%PDF": "is a PDF. Copy the sequences out of it and paste them",
+    rb"BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|(?s:.{257})ustar": "is packed in a way other than zip or gzip. Unpack it",
+    rb"\.scf|\xaeZTR": "is a trace, but not an .ab1 file. Ask the sequencing service for those",
+}
 
 
 def read(
@@ -94,14 +103,26 @@ def _read_paths(paths: Sequence[Path], layout: Layout, job: Job) -> Reading:
         raise InputError("No file was given.")
     pool = _Pool(Reading(paths[0].name + (f" and {len(paths) - 1:,} more" if len(paths) > 1 else "")), layout)
     with ExitStack() as stack:
-        sources = [source for path in dict.fromkeys(paths) for source in list_sources(path, stack)]
-        sources, copies = _without_copies_of_traces(sources)
+        sources, copies = _without_copies_of_traces(_distinct_sources(paths, stack))
         pool.reading.notify("The traces were read in place of the files made from them", copies)
         total, done = sum(source.size + 1 for source in sources), 0
         for source in sources:
             step = job.part(done / total, (done := done + source.size + 1) / total, f"Reading {source.name}")
             pool.attempt(pool.add_source, source, step)
     return pool.finish(job)
+
+
+def _distinct_sources(paths: Sequence[Path], stack: ExitStack) -> list[Source]:
+    """Files of one name, as on two plates, are told apart by their folders."""
+    found = [(path, source) for path in dict.fromkeys(paths) for source in list_sources(path, stack)]
+    names = [source.name for _, source in found]
+    for depth in (1, None):
+        counts = Counter(names)
+        for place, (path, source) in enumerate(found):
+            if counts[names[place]] > 1:
+                folder = path if path.is_dir() else path.parent
+                names[place] = f"{folder.name if depth else folder.as_posix()}/{source.name}"
+    return [replace(source, name=name) for (_, source), name in zip(found, names, strict=True)]
 
 
 def _without_copies_of_traces(sources: list[Source]) -> tuple[list[Source], list[str]]:
@@ -113,10 +134,17 @@ def _without_copies_of_traces(sources: list[Source]) -> tuple[list[Source], list
     return kept, [source.name for source, copy in zip(sources, is_copy, strict=True) if copy]
 
 
-def _signature(stream: IO[bytes]) -> bytes:
-    start = stream.read(4)
+def _signature(stream: IO[bytes], size: int = 4) -> bytes:
+    start = stream.read(size)
     stream.seek(0)
     return start
+
+
+def _refuse_other_formats(stream: IO[bytes], name: str) -> None:
+    start = _signature(stream, 300)
+    for pattern, advice in _UNREAD.items():
+        if re.match(pattern, start):
+            raise InputError(f"{name} {advice}.")
 
 
 def _workbook(stream: IO[bytes], name: str) -> list[Sheet]:
@@ -146,6 +174,7 @@ class _Pool:
                 for sheet in sheets:
                     self.attempt(self._add_sheet, sheet, job)
             else:
+                _refuse_other_formats(stream, source.name)
                 text = Text.decode(source.name, stream, lambda: job.report(0.7 * share_read()))
                 self._add(read_document(text, self._layout, job.part(0.7, 1)))
 

@@ -36,7 +36,7 @@ def _remark_on_gaps(reading: Reading, records: list[Record]) -> None:
         return
     if len({len(record.sequence) for record in records}) > 1:
         at = f" at {records[0].locus}" if records[0].locus else ""
-        reading.notify(f"The sequences{at} have gaps but differ in length, so they are not taken as an alignment")
+        reading.notify(f"The sequences{at} have gaps but differ in length, so they are not trusted as an alignment")
         return
     earliest_end = min(gapped, key=lambda record: len(record.sequence.rstrip("-")))
     latest_start = min(gapped, key=lambda record: len(record.sequence.lstrip("-")))

@@ -1,5 +1,6 @@
 """Records from fields whose roles are known, be they the cells of a row or the pieces of a header."""
 
+import re
 from collections.abc import Sequence
 
 from barcodegui.core.records import NO_META, Record
@@ -8,7 +9,7 @@ from barcodegui.io.layout import META_ROLES, TAXON_ROLES, Role
 from barcodegui.io.lineage import LINEAGE, parse_lineage, taxon_from
 from barcodegui.io.loci import locus_name
 from barcodegui.io.names import parse_name
-from barcodegui.io.vocabulary import is_blank
+from barcodegui.io.vocabulary import is_blank, is_plain
 
 
 class RowReader:
@@ -43,3 +44,14 @@ class RowReader:
             return parse_lineage(name)
         above = dict(parse_lineage(other).lineage) if Role.LINEAGE in ranks else {}
         return taxon_from(above | ranks | {"species": name})
+
+
+def take_labels_as_species(records: Sequence[Record]) -> None:
+    """A field of species that holds no scientific name holds the user's own labels: epithets, clades or codes."""
+    if any(record.taxon.species for record in records):
+        return
+    for record in records:
+        label = record.taxon.label
+        is_remark = not re.search(r"\d", label) and any(map(is_plain, label.split()))
+        if label and not is_remark and not re.fullmatch(r"[A-Z][a-z]+(?: \D+)?", label):
+            record.taxon = Taxon(label, species=label, provisional=True, lineage=record.taxon.lineage)

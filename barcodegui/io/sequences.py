@@ -21,7 +21,7 @@ _MEANINGS = (
     | dict.fromkeys("EFIJLOPQZ", _AMINO_ACID)
 )
 _TABLE = bytes(ord(_MEANINGS.get(chr(byte).upper(), FOREIGN)) for byte in range(256))
-_SPACING = b" \t\r\n\v\f\x1a0123456789"
+_SPACING = b" \t\r\n\v\f\x1a0123456789,'\"/"  # spreadsheets add the commas and quotes, and GenBank ends with "//"
 _TYPOGRAPHY = str.maketrans("–—−", "---", "\u00a0\u200b\ufeff")
 
 

@@ -3,6 +3,7 @@
 import csv
 import datetime
 import io
+import json
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -55,6 +56,8 @@ def workbook_sheets(data: bytes, name: str) -> list[Sheet]:
             if (rows := _values(book.get_sheet_by_name(tab, load_merged_cells=can_merge), can_merge))
         }
     except (CalamineError, OSError) as error:
+        if b"word/document.xml" in data:
+            raise InputError(f"{name} is a Word document. Save it as plain text, or paste the sequences.") from error
         raise InputError(f"{name} is not a workbook or archive that can be read: {error}.") from error
     if not cells:
         raise InputError(f"{name} is empty.")
@@ -92,8 +95,30 @@ def text_sheet(text: Text) -> Sheet:
         shape = _Shape(delimiter, width, {place for cells in whole_rows for place in _dna_places(cells)})
         sheet.rows = _rows(text.lines(), shape, sheet.rejoined)
     else:
-        sheet.rows = (line.rsplit(maxsplit=1) for line in text.lines())
+        sheet.rows = map(_spaced_cells, text.lines())
     return sheet
+
+
+def json_sheet(text: Text) -> Sheet:
+    """One object on each line, as BOLD gives them. They leave out empty fields, so the first lines are pooled."""
+
+    def parsed(line: str) -> dict[str, Any]:
+        try:
+            return dict(json.loads(line))
+        except (ValueError, TypeError, RecursionError) as error:
+            raise InputError(f"{text.name} has a line that is not one JSON record: {line[:60]}") from error
+
+    objects = map(parsed, filter(str.strip, text.lines()))
+    first = list(islice(objects, 2000))
+    keys = list(dict.fromkeys(str(key) for one in first for key in one))[:500]
+    rows = ([_cell(one.get(key) or "").strip("[]") for key in keys] for one in chain(first, objects))
+    return Sheet(text.name, "JSON lines", chain([keys], rows))
+
+
+def _spaced_cells(line: str) -> list[str]:
+    """R quotes its text. Otherwise only the last space is sure to part two cells."""
+    quoted = _quoted([line], " ") if line.startswith('"') else None
+    return quoted[0] if quoted else line.rsplit(maxsplit=1)
 
 
 def _fit(lines: list[str], delimiter: str) -> tuple[int, int, int]:

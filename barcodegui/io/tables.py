@@ -8,13 +8,13 @@ from barcodegui.core.errors import InputError
 from barcodegui.core.job import Job
 from barcodegui.core.records import Record
 from barcodegui.io.binomials import find_name
-from barcodegui.io.columns import guess_columns, guess_fields, is_heading
+from barcodegui.io.columns import guess_columns, guess_fields, heading_role, is_heading
 from barcodegui.io.headers import label_records
 from barcodegui.io.layout import EXAMPLES, TAXON_ROLES, Fields, Part, Role
 from barcodegui.io.limits import MAX_RECORDS, check_limit
 from barcodegui.io.loci import known_locus, locus_in, locus_name
 from barcodegui.io.reading import Reading
-from barcodegui.io.rows import RowReader
+from barcodegui.io.rows import RowReader, take_labels_as_species
 from barcodegui.io.sequences import clean, looks_like_dna
 from barcodegui.io.sheets import DateCell, Sheet
 from barcodegui.io.vocabulary import is_blank
@@ -35,17 +35,22 @@ def read_sheet(sheet: Sheet, fields: Fields | None, job: Job) -> Reading:
         raise InputError(f"{sheet.name} holds no sequences{', only a row of headings' if place >= 0 else ''}.")
     sample = [cells for _, cells in body]
     headings = [cell.strip() for cell in top[place][1]] if place >= 0 else []
+    if _has_row_names(headings, sample):
+        headings.insert(0, "")
     headings += [""] * (min(map(len, sample)) - len(headings) if headings else max(map(len, sample)))
     guessed = guess_columns(headings, sample) if place >= 0 else guess_fields(sample)
     roles = fields.roles if fields and len(fields.roles) == len(guessed) else guessed
     if Role.SEQUENCE not in roles and not (Role.ID in roles and TAXON_ROLES.intersection(roles)):
         raise InputError(
-            f"{sheet.name} is not a sequence file of a known format, nor a table with a column of DNA sequences."
+            f"{sheet.name} is not a sequence file of a known format, nor a table with a column of DNA sequences, "
+            "nor one of ids and names."
         )
     examples = tuple(tuple(cell.lstrip("-")[:80] for cell in cells) for cells in sample[:EXAMPLES])
     reading = Reading(sheet.name, parts=[Part(sheet.name, sheet.format, (), tuple(headings), examples, guessed)])
     records = _records(reading, chain(body, rows), headings, roles, sheet.tab, job)
     reading.notify("Rows broken over several lines were joined", sheet.rejoined)
+    if Role.SPECIES in roles and Role.GENUS not in roles:
+        take_labels_as_species(records)
     if Role.SEQUENCE not in roles:
         reading.labels = records
     else:
@@ -67,6 +72,16 @@ def _heading_row(rows: Sequence[list[str]]) -> int:
     return -1
 
 
+def _has_row_names(headings: list[str], rows: Sequence[list[str]]) -> bool:
+    """R writes no heading over the first column, so that all the others stand one place too far left."""
+    if not headings or any(len(cells) != len(headings) + 1 for cells in rows):
+        return False
+    roles = [Role.SEQUENCE if known_locus(heading) else heading_role(heading) for heading in headings]
+    if Role.SPECIES in roles and find_name(rows[0][roles.index(Role.SPECIES)][:100]) == 0:
+        return False
+    return Role.SEQUENCE in roles and looks_like_dna(rows[0][roles.index(Role.SEQUENCE) + 1])
+
+
 def _records(
     reading: Reading, rows: Iterator[Numbered], headings: list[str], roles: Sequence[Role], tab: str, job: Job
 ) -> list[Record]:
@@ -85,13 +100,13 @@ def _records(
         if is_remark or (cells[0].strip() == headings[0] and [cell.strip() for cell in cells] == headings):
             continue
         record = reader.record(cells, "")
+        record.id = record.id.removeprefix(">")
         if is_blank(record.id):
             record.id = next((record.meta[key] for key in spare_ids if key in record.meta), f"row {number}")
             numbered += [record.id] if record.id == f"row {number}" else []
         if any(isinstance(cells[place], DateCell) for place in ids):
             dates.append(f"{record.id} (row {number})")
-        # A spreadsheet guards a leading gap with an apostrophe.
-        found = [(cells[place].lstrip("'"), locus) for place, locus in loci if not is_blank(cells[place].strip())]
+        found = [(cells[place], locus) for place, locus in loci if not is_blank(cells[place].strip())]
         if len(loci) == 1 and len(cells) > width and not (found and looks_like_dna(found[0][0])):
             found = [(cell, loci[0][1]) for cell in cells if looks_like_dna(cell)][:1]
             shifted.append(record.id)

@@ -29,7 +29,7 @@ PLAIN_WORDS = DESCRIPTIONS | BLANKS | STAGES | _words("""
     one two three four five six seven eight nine ten eleven twelve first second third last other same
     fwd rev copy repeat rerun redo replicate rep dup duplicate final raw clean good bad poor failed fail short long
     leg legs wing tissue muscle blood fin skin hair
-    feather scat faeces feces gut stomach leaf root seed soil water sediment swab filter fillet product market
+    feather scat faeces feces gut stomach leaf root seed soil water sediment swab filter fillet steak product market
     lake river pond stream forest field garden beach island sea bay cave north south east west upper lower
     united sri puerto san santa saint mystery unnamed uncultured unlabelled undet indet incertae sedis
     fish bird insect beetle moth butterfly fly bee wasp ant spider snail worm frog plant fungus fungal animal
@@ -70,6 +70,7 @@ def is_plain(word: str) -> bool:
     return word.lower().rstrip("0123456789-.,:;#") in PLAIN_WORDS
 
 
+@lru_cache(maxsize=1 << 16)
 def looks_latin(word: str) -> bool:
     return _LATIN.fullmatch(word.lower()) is not None and not is_plain(word)
 

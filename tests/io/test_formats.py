@@ -16,10 +16,14 @@ def pairs(text):
         "A note\n; comment\n>a1\nACGT\n;another\n>b2\nACGT\n",
         ">a1\r  1 AC GT\r >b2\rACGT\r",
         ">a1\nACGT>b2\nACGT\n",
+        '">a1",,\nACGT,,\n">b2",,\nACGT,,\n',
+        "#NEXUS\nbegin unaligned; matrix a1 AC\nGT, b2 ACGT; end;",
+        '#NEXUS\nbegin data; format equate="Z={T}"; matrix\na1 ACGZ\nb2 ACGz; end;',
+        "CLUSTAL O(1.2.4)\n\na1  AC\t2\nb2  AC\t2\n    *\n\na1  GT\t4\nb2  GT\t4",
         ">a1\nACGT\n\ufeff>b2\nACGT\n",
     ],
 )
-def test_untidy_fasta(text):
+def test_untidy_files(text):
     assert pairs(text) == [("a1", "ACGT"), ("b2", "ACGT")]
 
 
@@ -127,3 +131,9 @@ def test_phylip_names_with_spaces(text):
 def test_refusals_name_the_file_and_the_cause(text, cause):
     with pytest.raises(InputError, match=f"^mine .*{cause}"):
         read_text(text, "mine")
+
+
+def test_a_genbank_file_from_an_editor_is_named_by_its_title():
+    text = WRITERS["genbank"]([("Apis_cerana_1", DNA)]).replace("VERSION     Apis_cerana_1\n", "")
+    (record,) = read_text(text.replace("ACCESSION   Apis_cerana_1", "ACCESSION   urn.local...1-a"), "x").records
+    assert (record.id, record.taxon.species) == ("Apis_cerana_1", "Apis cerana")

@@ -37,6 +37,14 @@ def records(*titles, fields=None):
         ("A1_U|18S_rRNA|nucleus||Eukaryota|Metazoa|Apidae|Apis|Apis_cerana", "A1_U", "18S"),
         ("A1 root_1;phylum_Arthropoda_6656;genus_Apis_7459;species_Apis cerana_7461", "A1", ""),
         ("12 k__Animalia; p__Arthropoda; g__Apis; s__cerana", "12", ""),
+        ("UDB1|k__Animalia;f__Apidae;g__Apis;s__Apis_cerana|SH1.08FU", "UDB1", ""),
+        ("gb|KJ123456|Apis cerana", "KJ123456", ""),
+        ("Apis|cerana|EX1", "EX1", ""),
+        ("EX1|Apidae|Apis|cerana", "EX1", ""),
+        ("Apis cerana|Brassica rapa|EX1", "EX1", ""),
+        ("EX1 Eastern honeybee (Apis cerana)", "EX1", ""),
+        ('EX1 {"count":1,"species_name":"Apis cerana"}', "EX1", ""),
+        ("Apis_cerana/1-658", "Apis_cerana/1-658", ""),
         ("Apis_cerana_abc", "Apis_cerana_abc", ""),
         ("Apis_cerana2", "Apis_cerana2", ""),
         ("Apis-cerana-EX1", "Apis-cerana-EX1", ""),
@@ -101,3 +109,17 @@ def test_suggested_fields_can_count_from_the_end():
     titles = ["EX1_Exemplus_albus", "EX2_Exemplus_albus", "MUS_EX3_Fictus_ruber"]
     found = records(*titles, fields=suggest_fields(titles, "_", from_end=True))
     assert (found[-1].id, found[-1].taxon.species) == ("MUS_EX3", "Fictus ruber")
+
+
+@pytest.mark.parametrize(
+    ("title", "meta"),
+    [
+        ("H12 negative control", {"note": "negative control"}),
+        ("H12|negative control", {"note": "negative control"}),
+        ("s1 [organism=Aus bus] [specimen-voucher=USNM 1] [country=Peru]", {"voucher": "USNM 1", "country": "Peru"}),
+        ("KX123456.1 Diptera sp. BOLD:AAG1234 voucher B1 COI gene", {"voucher": "B1", "bin": "BOLD:AAG1234"}),
+        ("A1-10|COI-5P|Peru|Animalia,Arthropoda,Insecta,Diptera,None", {"marker": "COI-5P", "country": "Peru"}),
+    ],
+)
+def test_details_in_a_header_are_kept(title, meta):
+    assert records(title)[0].meta == meta

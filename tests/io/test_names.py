@@ -23,6 +23,8 @@ from barcodegui.io.names import parse_name
         "Aus bus S288C",
         "[Aus] bus",
         "<i>Aus bus</i>",
+        "<b>Aus</b>&nbsp;bus<br>",
+        "Aus bus\u200b\0",
     ],
 )
 def test_spellings_of_one_species(text):
@@ -93,3 +95,20 @@ def test_synonyms_of_a_locus_agree():
 
 def test_a_spacer_is_not_taken_for_the_genes_beside_it():
     assert locus_in("18S ribosomal RNA gene, partial; internal transcribed spacer 1; 28S ribosomal RNA gene") == "ITS"
+
+
+@pytest.mark.parametrize(
+    ("text", "species"),
+    [
+        ("Aus bus cf.", "Aus cf. bus"),
+        ("Aus (cf.) bus", "Aus cf. bus"),
+        ("Aus prope bus", "Aus nr. bus"),
+        ("Aus ex gr. bus", "Aus bus group"),
+        ("Aus bus species complex", "Aus bus complex"),
+        ("Aus bus group sp. 2", "Aus bus group sp. 2"),
+        ("Aus bus hybrid", "Aus bus hybrid"),
+        ("Aus bus×cus", "Aus bus x cus"),
+    ],
+)
+def test_other_ways_to_say_that_it_is_not_quite_the_species(text, species):
+    assert parse_name(text).species == species

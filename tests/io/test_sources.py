@@ -1,3 +1,4 @@
+import bz2
 import gzip
 import zipfile
 
@@ -100,3 +101,21 @@ def test_a_zip_of_traces_is_paired_and_can_be_parted(shared, tmp_path):
     assert [(record.id, len(record.traces)) for record in read([plate]).records] == [("s1", 2)]
     parted = read([plate], layout=Layout(pairing={"p.zip/s1_R.ab1": "s2"}))
     assert [record.id for record in parted.records] == ["s1", "s2"]
+
+
+@pytest.mark.parametrize(
+    ("data", "advice"), [(b"{\\rtf1 " + FASTA, "plain text"), (b"%PDF-1.4", "PDF"), (bz2.compress(FASTA), "Unpack it")]
+)
+def test_other_formats_are_named(tmp_path, data, advice):
+    (tmp_path / "x").write_bytes(data)
+    with pytest.raises(InputError, match=advice):
+        read([tmp_path / "x"])
+
+
+def test_two_plates_with_the_same_file_names_stay_apart(tmp_path, shared):
+    for plate in ("p1", "p2"):
+        (tmp_path / plate).mkdir()
+        for trace in (shared / "formats/real").glob("*.ab1"):
+            (tmp_path / plate / f"a{trace.name[-6:]}").write_bytes(trace.read_bytes())
+    records = read([tmp_path / "p1", tmp_path / "p2"]).records
+    assert [(record.id, len(record.traces)) for record in records] == [("p1/a", 2), ("p2/a", 2)]

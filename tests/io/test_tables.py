@@ -22,6 +22,13 @@ def table(text, **options):
         "sep=;\nSpecies list, 2020\n\nSAMPLE_ID;SPECIES;SEQUENCE;\na1;AUS BUS;$;\n;;;\nb2;AUS CUS;$;\n",
         "Nr\tWhat\tBases\na1\tAus bus\t$\nb2\tAus cus\t$\n",
         "a1,Aus bus,$\nb2,Aus cus,$\n",
+        "a1,Aus,bus,$\nb2,Aus,cus,$\n",
+        '"species" "sequence"\n"a1" "Aus bus" "$"\n"b2" "Aus cus" "$"\n',
+        "Specimen,ID,Sequence\na1,Aus bus,$\nb2,Aus cus,$\n",
+        "id,species,species name,seq\na1,monarch,Aus bus,$\nb2,queen,Aus cus,$\n",
+        "id,Field name,Final ID,seq\na1,Aus dus,Aus bus,$\nb2,Aus dus,Aus cus,$\n",
+        "id,Plant species,seq\na1,Aus bus,$\nb2,Aus cus,$\n",
+        '{"processid":"a1","nuc":"$","bin":null,"species":"Aus bus"}\n{"processid":"b2","species":"Aus cus","nuc":"$"}',
         "$|Aus bus|a1\n$|Aus cus|b2\n",
         "id,genus,species,seq\na1,Aus,bus,$\nid,genus,species,seq\nb2,Aus,A. cus,$\n",
         'id, species, note, seq\na1, "Aus bus (L., 1758)", "two\nlines", $\nb2, Aus cus, 5" net, $\n',
@@ -140,3 +147,14 @@ def test_synonyms(write, synonyms):
 def test_unsound_synonyms_are_refused(write, synonyms, cause):
     with pytest.raises(InputError, match=cause):
         read([write("x.fa", ">a1 Aus bus\n$\n")], synonyms=write("s.txt", synonyms))
+
+
+def test_a_qualifier_in_its_own_column_is_part_of_the_name():
+    reading = table("id,scientificName,identificationQualifier,seq\na,Aus bus,,$\nb,Aus bus,cf.,$\nc,Aus,aff. bus,$\n")
+    assert [record.taxon.species for record in reading.records] == ["Aus bus", "Aus cf. bus", "Aus aff. bus"]
+
+
+def test_labels_stand_for_species_only_where_there_are_no_names():
+    rows = "id,species,seq\na,nigra,$\nb,Clade 1,$\nc,Aus sp.,$\nd,unknown fly,$\n"
+    assert [record.taxon.species for record in table(rows).records] == ["nigra", "Clade 1", "", ""]
+    assert [record.taxon.species for record in table(rows + "e,Aus bus,$\n").records] == ["", "", "", "", "Aus bus"]

@@ -75,6 +75,7 @@ def label_examples():
         *(fasta_text([(title, DNA)]) for title in HEADERS),
         f'Title\nid;Genus;Species;subspecies;family;COI;16S\na;Aus;"b\nus";cus;Aidae;{DNA};{DNA}\nb;Aus\n;;;;{DNA};\n',
         "Feature ID\tTaxon\nx\tk__Fungi; g__Aus; s__bus\n",
+        f'{{"processid":"a","species":"Aus bus","nuc":"{DNA}"}}\n',
         "synonym,accepted\nAus bus,Aus cus\n",
     ]
 
