@@ -47,6 +47,7 @@ KINDS = (
 )
 LIBRARY_KINDS = (
     Kind(".fasta", "Library in FASTA", "writers:write_library_fasta", (".fas", ".fa", ".fna")),
+    Kind(".aligned.fasta", "Aligned library in FASTA", "writers:write_aligned_library", (".afa",)),
     Kind(".tsv", "Library with its metadata, tab-separated", "writers:write_library_table", (".txt", ".csv")),
     Kind(".xlsx", "Library with its metadata and changes in Excel", "writers:write_library_workbook"),
 )

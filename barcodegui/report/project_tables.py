@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from barcodegui.analysis.candidates import Candidates
 
 PROGRAM = "BarcodeGUI"
+RENAMED, EXCLUDED = "renamed by user", "excluded by user"  # of a library record
 
 
 def latest_run(project: Project) -> Assignment:
@@ -74,8 +75,16 @@ def curation_table(project: Project) -> Table:
         for specimen, change in project.curation.items():
             was = str(source.taxa[source.positions[specimen]]) if specimen in source.positions else ""
             now = str(change.taxon) if change.taxon and not change.excluded else ""
-            rows.append((specimen, "excluded by user" if change.excluded else "renamed by user", was, now, change.note))
+            rows.append((specimen, EXCLUDED if change.excluded else RENAMED, was, now, change.note))
     return Table("Library changes", ("id", "change", "was", "now", "note"), rows)
+
+
+def with_candidates(calls: Table, candidates: "Candidates") -> Table:
+    """The calls with the number of each sample's candidate species."""
+    if not candidates.species:
+        return calls
+    rows = [(*row, candidates.number_of.get(str(row[0]))) for row in calls.rows]
+    return Table(calls.title, (*calls.columns, "candidate"), rows)
 
 
 def run_table(project: Project) -> Table:

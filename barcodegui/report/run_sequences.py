@@ -1,5 +1,6 @@
 """The samples and library specimens that a run's distance matrix or tree holds."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -14,11 +15,10 @@ from barcodegui.core.job import Job
 from barcodegui.methods.neighbours import metric_of
 from barcodegui.methods.registry import make_method
 from barcodegui.project.model import Project
-from barcodegui.report.project_tables import latest_run, library_of, status_of
+from barcodegui.report.project_tables import RENAMED, latest_run, library_of, status_of
 
 WHOLE_LIBRARY, WHOLE_UNALIGNED = 2500, 500  # specimens; of a larger library, only those nearest the samples are taken
 NEAREST_SPECIES = 3
-MOST_SEQUENCES = 15_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,8 +30,8 @@ class RunSequences:
     remark: str
 
 
-def run_sequences(project: Project, job: Job) -> RunSequences:
-    """At the locus that most samples have."""
+def run_sequences(project: Project, job: Job, most: float = math.inf) -> RunSequences:
+    """At the locus that most samples have. More than `most` sequences are refused."""
     run, reference, samples = latest_run(project), library_of(project), project.samples
     if samples is None or not any(len(locus.owners) for locus in samples.loci):
         raise InputError("No sample has a usable sequence.")
@@ -42,10 +42,10 @@ def run_sequences(project: Project, job: Job) -> RunSequences:
         near |= {rival.nearest for call in run.calls for rival in call.candidates[:NEAREST_SPECIES]}
         library = library.take(np.flatnonzero([reference.ids[owner] in near for owner in library.owners.tolist()]))
         scope = f"the {len(np.unique(library.owners)):,} library specimens nearest to them"
-    if (total := len(placed.owners) + len(library.owners)) > MOST_SEQUENCES:
+    if (total := len(placed.owners) + len(library.owners)) > most:
         raise LimitError(
-            f"A matrix or a tree of a run holds at most {MOST_SEQUENCES:,} sequences, and this one would have "
-            f"{total:,}. Assign the samples in smaller batches."
+            f"This export holds at most {most:,} sequences, and would have {total:,}. Assign the samples in smaller "
+            "batches."
         )
     calls, tips = {call.query: call for call in run.calls}, []
     for sample in (samples.ids[owner] for owner in placed.owners.tolist()):
@@ -54,7 +54,7 @@ def run_sequences(project: Project, job: Job) -> RunSequences:
         tips.append((f"{sample}|{name}|{status}", {"S": name, "status": status}))
     for owner in library.owners.tolist():
         specimen, name = reference.ids[owner], str(reference.taxa[owner])
-        mark = "|renamed by user" if specimen in project.curation else ""
+        mark = f"|{RENAMED}" if specimen in project.curation else ""
         tips.append((f"{specimen}|{name}{mark}", {"S": name, "status": "library"}))
     features: dict[str, Mapping[str, str]] = {}
     for title, tags in tips:

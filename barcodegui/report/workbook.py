@@ -14,10 +14,18 @@ from barcodegui.core.table import Cell, Table
 from barcodegui.report.style import LIGHT, name_runs
 
 MOST_ROWS, MOST_COLUMNS, MOST_CHARACTERS = 1_048_575, 16_384, 32_767  # Excel's own limits
+MOST_CELLS = 5_000_000  # the workbook is built in memory
 WIDEST = 70
 NUMBER_FORMATS = {
     "0.0%": ("probability", "stated", "observed", "chance_of_ancestor"),
-    "0.00%": ("distance", "greatest_within", "threshold"),
+    "0.00%": (
+        "distance",
+        "greatest_within",
+        "threshold",
+        "nearest_conspecific",
+        "furthest_conspecific",
+        "nearest_other",
+    ),
     "0.0000": ("θ_per_site", "π_per_site"),
     "0.0": ("success", "low", "high", "published"),
 }
@@ -40,7 +48,7 @@ def write_tables(tables: Sequence[Table], path: Path, job: Job | None = None) ->
 
     job = job or Job()
     for table in tables:
-        if len(table.rows) > MOST_ROWS or len(table.columns) > MOST_COLUMNS:
+        if not _fits(table):
             raise LimitError(f"The table '{table.title}' is too large for an Excel sheet. Save it as .tsv instead.")
     with replacing(path) as scratch:
         book = xlsxwriter.Workbook(scratch, {"in_memory": True})
@@ -52,6 +60,14 @@ def write_tables(tables: Sequence[Table], path: Path, job: Job | None = None) ->
             book.close()
         except xlsxwriter.exceptions.FileCreateError as error:
             raise error.args[0] from None  # the OSError within, which `replacing` explains
+
+
+def _fits(table: Table) -> bool:
+    """Other long text is cut short, and shows it; a sequence must not be."""
+    rows, columns = len(table.rows), len(table.columns)
+    sequences = table.column("sequence") if "sequence" in table.columns else []
+    whole = all(len(str(sequence)) <= MOST_CHARACTERS for sequence in sequences)
+    return whole and rows <= MOST_ROWS and columns <= MOST_COLUMNS and rows * columns <= MOST_CELLS
 
 
 class _Styles:
@@ -105,7 +121,7 @@ def _write(sheet: Any, row: int, column: int, name: str, cell: Cell, styles: _St
         sheet.write_string(row, column, cell, styles.verdicts[cell])
     elif len(cell) > WIDEST:
         text = cell if len(cell) <= MOST_CHARACTERS else cell[: MOST_CHARACTERS - 1] + "…"
-        _write_text(sheet, row, column, text, styles.wrapped)
+        _write_text(sheet, row, column, text, styles.wrapped if " " in text else styles.text)
     elif name in NAME_COLUMNS and len(runs := name_runs(cell)) > 1:
         pieces = [part for text, italic in runs for part in ((styles.italic, text) if italic else (text,))]
         sheet.write_rich_string(row, column, *pieces, styles.plain)

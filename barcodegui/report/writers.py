@@ -6,8 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
+from barcodegui.core.arrays import Floats
 from barcodegui.core.atomic import replacing
-from barcodegui.core.distance import SATURATED, distance_matrix
+from barcodegui.core.distance import SATURATED, distances_between
 from barcodegui.core.errors import InputError
 from barcodegui.core.job import Job
 from barcodegui.core.table import Table
@@ -15,20 +16,25 @@ from barcodegui.io.newick import NEWICK, NEXUS, NHX, tree_text
 from barcodegui.io.tables_out import table_text, write_delimited
 from barcodegui.phylo.build import build_tree
 from barcodegui.project.model import Project
-from barcodegui.report import exchange
+from barcodegui.report.darwin_core import darwin_core_table
 from barcodegui.report.project_tables import (
+    EXCLUDED,
     curation_table,
     latest_run,
-    library_of,
     project_calls_table,
     project_candidates,
     run_table,
     species_list,
+    with_candidates,
 )
 from barcodegui.report.run_sequences import run_sequences
+from barcodegui.report.sequence_files import library_fasta, library_table, samples_fasta
+from barcodegui.report.spart import spart_text
 from barcodegui.report.workbook import write_tables
 
 MOST_BY_LIKELIHOOD = 1000
+MOST_IN_MATRIX = 15_000  # sequences, which make a file of 2 GB
+ROWS_AT_ONCE = 500
 
 
 def write_calls(project: Project, path: Path, job: Job) -> None:
@@ -36,17 +42,14 @@ def write_calls(project: Project, path: Path, job: Job) -> None:
 
 
 def write_darwin_core(project: Project, path: Path, job: Job) -> None:
-    table = exchange.darwin_core_table(project)
+    table = darwin_core_table(project)
     _write_text([table_text(table, "," if path.suffix.lower() == ".csv" else "\t")], path)  # no byte order mark
 
 
 def write_workbook(project: Project, path: Path, job: Job) -> None:
-    calls = project_calls_table(project)
-    extras = [
-        project_candidates(project, job.part(0, 0.6)).table(),
-        curation_table(project),
-        *latest_run(project).tables,
-    ]
+    candidates = project_candidates(project, job.part(0, 0.6))
+    calls = with_candidates(project_calls_table(project), candidates)
+    extras = [candidates.table(), curation_table(project), *latest_run(project).tables]
     tables = [calls, species_list(project), *(table for table in extras if table.rows), run_table(project)]
     write_tables(tables, path, job.part(0.6, 1))
 
@@ -55,28 +58,33 @@ def write_spart(project: Project, path: Path, job: Job) -> str:
     candidates = project_candidates(project, job)
     if not candidates.species:
         raise InputError(f"{path} was not written. {candidates.note}")
-    _write_text([exchange.spart_text(project, candidates)], path)
+    _write_text([spart_text(project, candidates)], path)
     return candidates.note
 
 
 def write_fasta(project: Project, path: Path, job: Job) -> str:
-    _write_text([exchange.samples_fasta(project)], path)
+    _write_text([samples_fasta(project)], path)
     empty = sum(not record.length for record in project.records)
     return f"Records with no sequence were left out: {empty:,}." if empty else ""
 
 
 def write_distances(project: Project, path: Path, job: Job) -> str:
     """A square matrix, samples first. A pair that shares too few sites is left blank."""
-    shown = run_sequences(project, job.part(0, 0.1, "Writing the distances"))
-    matrix = distance_matrix(shown.alignment.codes, shown.metric, job.part(0.1, 0.2), shown.diploid)
+    shown = run_sequences(project, job.part(0, 0.1, "Writing the distances"), MOST_IN_MATRIX)
+    codes = shown.alignment.codes
     separator = "," if path.suffix.lower() == ".csv" else "\t"
     titles = Table("", (shown.metric.distance,), [(title,) for title in shown.alignment.ids])
     heads = table_text(titles, separator).split("\n")[:-1]
 
+    def rows() -> Iterable[Floats]:
+        for start in range(0, len(codes), ROWS_AT_ONCE):
+            some = codes[start : start + ROWS_AT_ONCE]
+            yield from distances_between(some, codes, shown.metric, job.inner(), shown.diploid)
+
     def lines() -> Iterable[str]:
         yield separator.join(heads) + "\n"
-        for number, row in enumerate(matrix):
-            job.report(0.2 + 0.8 * number / len(matrix))
+        for number, row in enumerate(rows()):
+            job.report(0.1 + 0.9 * number / len(codes))
             values, places = np.unique(row, return_inverse=True)  # far fewer to format than there are cells
             cells = np.array(
                 [f"{d:.6f}" if d < SATURATED else "Inf" if d == d else "" for d in values.tolist()], object
@@ -102,16 +110,30 @@ write_nexus = partial(_write_tree, form=NEXUS)
 write_nhx = partial(_write_tree, form=NHX)
 
 
-def write_library_fasta(project: Project, path: Path, job: Job) -> None:
-    _write_text([exchange.library_fasta(library_of(project))], path)
+def write_library_fasta(project: Project, path: Path, job: Job, aligned: bool = False) -> str:
+    _write_text([library_fasta(project, aligned, job)], path)
+    return _curation_remark(project)
 
 
-def write_library_table(project: Project, path: Path, job: Job) -> None:
-    write_delimited(exchange.library_table(project, library_of(project)), path)
+write_aligned_library = partial(write_library_fasta, aligned=True)
 
 
-def write_library_workbook(project: Project, path: Path, job: Job) -> None:
-    write_tables([exchange.library_table(project, library_of(project)), curation_table(project)], path, job)
+def write_library_table(project: Project, path: Path, job: Job) -> str:
+    write_delimited(library_table(project, job), path)
+    return _curation_remark(project)
+
+
+def write_library_workbook(project: Project, path: Path, job: Job) -> str:
+    # A sheet that listed the renamed records too would be taken for their names when the file is opened again.
+    excluded = [(*row[:3], row[4]) for row in curation_table(project).rows if row[1] == EXCLUDED]
+    extras = [Table("Excluded", ("id", "change", "species", "note"), excluded)] if excluded else []
+    write_tables([library_table(project, job), *extras], path, job)
+    return _curation_remark(project)
+
+
+def _curation_remark(project: Project) -> str:
+    excluded = sum(change.excluded for change in project.curation.values())
+    return f"Renamed by you: {len(project.curation) - excluded:,}. Left out: {excluded:,}." if project.curation else ""
 
 
 def _write_text(pieces: Iterable[str], path: Path) -> None:
