@@ -1,27 +1,29 @@
 """Candidate species: the unknown samples, grouped at a threshold learnt from the library."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
 from barcodegui.analysis.audit.survey import profile_species
-from barcodegui.analysis.diagnostics import Site, diagnostic_sites
+from barcodegui.analysis.diagnostics import Site, bases_read, diagnostic_sites
+from barcodegui.analysis.labelled_tree import LabelledTree, whole_tree
 from barcodegui.analysis.linkage import single_linkage
 from barcodegui.core.alignment import haplotypes
-from barcodegui.core.arrays import Ints, group_members
+from barcodegui.core.arrays import Codes, Ints, group_members
 from barcodegui.core.calls import Call, Verdict
 from barcodegui.core.distance import DEFAULT_METRIC
 from barcodegui.core.job import Job
 from barcodegui.core.specimens import Locus, Reference, Samples
 from barcodegui.core.table import Table
-from barcodegui.methods.neighbours import locus_training
+from barcodegui.methods.neighbours import locus_training, neighbourhoods
 from barcodegui.methods.training import Training
 
 CUSTOMARY_THRESHOLD = 0.02
 THRESHOLDS = np.arange(1, 201) / 2000
 MOST_LEARNT_FROM = 4000  # haplotypes; of an unaligned locus, a quarter of that
+MOST_IN_TREE, NEAR = 200, 10  # samples, and haplotypes of the library
 
 
 @dataclass(frozen=True)
@@ -29,11 +31,12 @@ class CandidateSpecies:
     number: int
     samples: tuple[str, ...]
     locus: str
-    haplotypes: int
+    haplotypes: int  # sequences that differ only in how much was read count as one
     relative: str  # the nearest named species; empty if no library sequence overlaps
     nearest: str  # its nearest specimen
     distance: float | None
     sites: tuple[Site, ...]  # that set it apart from `relative`
+    distinct: bool = True  # it lies beyond the threshold from `relative` too
 
 
 @dataclass(frozen=True)
@@ -59,15 +62,15 @@ class Candidates:
         )
 
     def table(self) -> Table:
-        columns = ("candidate", "size", "haplotypes", "nearest_species", "distance", "nearest", "locus", "samples")
+        columns = ("candidate", "size", "haplotypes", "nearest_species", "distance", "beyond_threshold", "nearest")
         rows = [
             (
-                c.number, len(c.samples), c.haplotypes, c.relative, c.distance, c.nearest, c.locus,
+                c.number, len(c.samples), c.haplotypes, c.relative, c.distance, c.distinct, c.nearest, c.locus,
                 ", ".join(c.samples), " ".join(map(str, c.sites)),
             )
             for c in self.species
         ]  # fmt: skip
-        return Table("Candidate species", (*columns, "diagnostic_sites"), rows)
+        return Table("Candidate species", (*columns, "locus", "samples", "diagnostic_sites"), rows)
 
 
 def candidate_species(
@@ -90,7 +93,7 @@ def candidate_species(
         step, training = job.part(place / len(loci), (place + 1) / len(loci)), locus_training(reference, library)
         threshold = species_threshold(training, step.part(0, 0.6, "Learning a threshold from the library"))
         clusters = single_linkage(locus, threshold, step.part(0.6, 0.8, "Grouping the unknown samples"))
-        found += _describe(training, samples, locus, clusters, step.part(0.8, 1))
+        found += _describe(training, samples, locus, clusters, threshold, step.part(0.8, 1))
         thresholds.append((locus.name, threshold))
         waiting[locus.owners] = False
     found.sort(key=lambda candidate: (-len(candidate.samples), min(candidate.samples)))
@@ -119,29 +122,54 @@ def species_threshold(training: Training, job: Job) -> float:
     return training.derived("species threshold", learn)
 
 
-def _describe(training: Training, samples: Samples, locus: Locus, clusters: Ints, job: Job) -> list[CandidateSpecies]:
+def _describe(
+    training: Training, samples: Samples, locus: Locus, clusters: Ints, threshold: float, job: Job
+) -> list[CandidateSpecies]:
     distinct, places = haplotypes(locus.alignment.codes)
     hits = training.index.search(
         locus.alignment.codes[distinct], training.labels, 1, DEFAULT_METRIC, job.part(0, 0.5)
     ).take(places)
+    kinds = single_linkage(locus, 0, job.part(0.5, 0.5))
     members, starts = group_members(clusters, int(clusters.max()) + 1)
     library, ends = group_members(training.labels, len(training.species))
+
+    @cache
+    def relative(label: int) -> Codes:
+        rows = library[ends[label] : ends[label + 1]]
+        codes = training.codes[rows[np.unique(training.index.haplotype[rows], return_index=True)[1]]]
+        return bases_read(codes)[np.newaxis] if training.aligned else codes
 
     def describe(cluster: int) -> CandidateSpecies:
         rows = members[starts[cluster] : starts[cluster + 1]]
         best = min(rows.tolist(), key=lambda row: (hits.distance[row, 0], hits.row[row, 0]))
-        label = int(hits.group[best, 0])
+        label, distance = int(hits.group[best, 0]), float(hits.distance[best, 0])
         ids = tuple(samples.ids[owner] for owner in np.unique(locus.owners[rows]).tolist())
-        made = CandidateSpecies(0, ids, locus.name, len(np.unique(places[rows])), "", "", None, ())
+        made = CandidateSpecies(0, ids, locus.name, len(np.unique(kinds[rows])), "", "", None, ())
         if label < 0:
             return made
-        relative = training.codes[library[ends[label] : ends[label + 1]]]
         return replace(
             made,
             relative=training.species[label],
             nearest=training.ids[training.owners[hits.row[best, 0]]],
-            distance=float(hits.distance[best, 0]),
-            sites=diagnostic_sites(locus.alignment.codes[rows], [relative], training.aligned, job),
+            distance=distance,
+            sites=diagnostic_sites(locus.alignment.codes[rows], [relative(label)], training.aligned, job),
+            distinct=distance > threshold,
         )
 
     return job.part(0.5, 1).map(describe, range(len(starts) - 1))
+
+
+def candidate_tree(
+    reference: Reference, samples: Samples, calls: Mapping[str, Call], candidate: CandidateSpecies, job: Job
+) -> LabelledTree:
+    """Its samples among the library's nearest specimens. A large candidate is thinned evenly."""
+    shown = candidate.samples[:: -(-len(candidate.samples) // MOST_IN_TREE)]
+    members = samples.take(np.array([samples.positions[sample] for sample in shown]))
+    library, placed = reference.locus(candidate.locus), members.locus(candidate.locus)
+    assert library and placed
+    (rows,) = neighbourhoods(locus_training(reference, library), placed.alignment.codes[:1], NEAR, job.part(0, 0.2))
+    relative = [reference.positions[candidate.nearest]] if candidate.nearest else []
+    near = reference.take(np.union1d(library.owners[rows], np.array(relative, int)))
+    tree = whole_tree(near, members, calls, job.part(0.2, 1), candidate.locus)
+    tree.caption += f", {len(shown):,} of {len(candidate.samples):,} samples" * (len(shown) < len(candidate.samples))
+    return tree

@@ -36,10 +36,10 @@ def diagnostic_sites(own: Codes, compared: Sequence[Codes], aligned: bool, job: 
         return codes if aligned else align_neighbourhood(anchor, codes)[1:]
 
     own = placed(own)
-    ours, theirs = _bases(own), np.zeros(own.shape[1], np.uint8)
+    ours, theirs = bases_read(own), np.zeros(own.shape[1], np.uint8)
     usable = (BASE_INDEX[ours] != MISSING) & (2 * (own == ours).sum(axis=0) >= len(own))
     for group in compared:
-        bases = _bases(placed(group))
+        bases = bases_read(placed(group))
         theirs |= bases
         usable &= bases != GAP
     return tuple(
@@ -52,6 +52,7 @@ def sites_table(sites: Sequence[Site]) -> Table:
     return Table("Diagnostic sites", ("site", "base", "others"), [(s.number, s.base, s.others) for s in sites])
 
 
-def _bases(codes: Codes) -> Codes:
+def bases_read(codes: Codes) -> Codes:
+    """The set of bases that these aligned rows have at each site."""
     found: Codes = np.bitwise_or.reduce(codes * (codes != N), axis=0)
     return found

@@ -7,7 +7,7 @@ import numpy as np
 
 from barcodegui.analysis.audit.survey import Profile, Survey, on_columns
 from barcodegui.core.arrays import Bools, Floats, Ints
-from barcodegui.core.distance import distances_between
+from barcodegui.core.distance import SATURATED, distances_between
 from barcodegui.core.job import Job
 from barcodegui.core.table import Table
 from barcodegui.methods.within import intraspecific_threshold
@@ -49,6 +49,15 @@ class Gap:
             "furthest conspecific is nearer than any other species."
         )
 
+    def table(self) -> Table:
+        def cells(distances: Floats) -> list[float | None]:
+            return [distance if distance < SATURATED else None for distance in distances.tolist()]
+
+        measures = map(cells, (self.nearest, self.furthest, self.other))
+        rows = list(zip(self.ids, self.species, self.weights.tolist(), *measures, strict=True))
+        columns = ("id", "species", "sequences", "nearest_conspecific", "furthest_conspecific", "nearest_other")
+        return Table("Barcode gap", columns, rows)
+
     def errors(self, thresholds: Floats = THRESHOLDS) -> Table:
         """As `spider::threshOpt`: a match lies strictly below the threshold."""
         rows = []
@@ -77,10 +86,10 @@ class Gap:
             ("All species barcodes", self.all_species, threshold),
         ):
             counts = np.bincount(np.where(best > limit, NO_MATCH, outcomes)[valid], self.weights[valid], 4)
-            rows.append((title, *map(int, counts), 100 * float(counts[CORRECT] / max(1, counts.sum()))))
-        return Table(
-            "Identification success", ("criterion", "correct", "ambiguous", "incorrect", "no_match", "success"), rows
-        )
+            success = 100 * float(counts[CORRECT] / max(1, counts.sum()))
+            rows.append((title, *map(int, counts), success, limit if limit < np.inf else None))
+        columns = ("criterion", "correct", "ambiguous", "incorrect", "no_match", "success", "threshold")
+        return Table("Identification success", columns, rows)
 
 
 def barcode_gap(survey: Survey, job: Job) -> Gap:

@@ -14,10 +14,10 @@ class Problem(StrEnum):
     POSSIBLE_MISLABEL = "possible mislabel"
     DISCORDANT = "loci disagree"
     STOP_CODON = "stop codon"
-    FRAMESHIFT = "frameshift"
     SHARED = "shared barcode"
     SPLIT = "deep split"
     NOT_MONOPHYLETIC = "not monophyletic"
+    FRAMESHIFT = "frameshift"
     DUPLICATE = "duplicate record"
     SHORT = "short sequence"
 
@@ -31,6 +31,10 @@ class Finding:
     locus: str = ""
     name: str = ""  # the name that they should probably bear
     weight: float = 0.0  # ranks it among findings of its kind
+
+    @property
+    def id(self) -> str:
+        return self.specimens[0]
 
     @property
     def suggestion(self) -> str:
@@ -56,8 +60,7 @@ class Audit:
 
     def table(self) -> Table:
         rows = [
-            (f.specimens[0], f.species, f.problem.value, f.suggestion, f.detail, f.locus, len(f.specimens))
-            for f in self.findings
+            (f.id, f.species, f.problem.value, f.suggestion, f.detail, f.locus, len(f.specimens)) for f in self.findings
         ]
         return Table("Findings", ("id", "species", "problem", "suggestion", "detail", "locus", "specimens"), rows)
 

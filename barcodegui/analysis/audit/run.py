@@ -34,29 +34,36 @@ def _audit(reference: Reference, job: Job) -> Audit:
         notes.append(f"Records not named to {reference.rank} were checked only as sequences: {unnamed:,}.")
     order = list(Problem)
     joined = _across_loci(reference, surveys, findings)
-    joined.sort(key=lambda f: (order.index(f.problem), -f.weight, f.species, f.specimens[0], f.locus))
+    joined.sort(key=lambda f: (order.index(f.problem), -f.weight, f.species, f.id, f.locus))
     return Audit(tuple(joined), tuple(notes))
 
 
 def _audit_locus(reference: Reference, locus: Locus, whole: Survey, job: Job) -> list[Finding]:
     """Each step leaves out what the last has explained, so that one error is not reported four times."""
     mislabels = find_mislabels(whole, job.part(0, 0.2, "Looking for mislabels"))
-    wrong = locus.owners[[row for mislabel in mislabels if mislabel.likely for row in mislabel.rows]]
-    named = _without(whole, np.isin(locus.owners, wrong), job.part(0.2, 0.35))
+    named = _without(whole, _rows_of(locus, [m for m in mislabels if m.likely]), job.part(0.2, 0.35))
     findings = find_misspellings(reference, named)
     variants = {frozenset((f.species, f.name)) for f in findings}
     doubled = [reference.positions[i] for f in findings if f.name in reference.species for i in f.specimens]
-    doubts = [found for mislabel in mislabels for found in _describe(reference, locus, mislabel)]
+    split = split_of(reach_of(whole))
+    doubts = [found for mislabel in mislabels for found in _describe(reference, locus, mislabel, split)]
     findings += [f for f in doubts if {f.species, f.name} not in variants]
     lengths = known_lengths(locus)
-    clean = _without(named, np.isin(locus.owners, doubled) | are_short(lengths), job.part(0.35, 0.5))
-    findings += species_findings(clean, float(np.median(lengths)), job.part(0.5, 0.9, "Checking each species' tree"))
+    remote = _rows_of(locus, [m for m in mislabels if m.own_distance > split])
+    clean = _without(named, remote | np.isin(locus.owners, doubled) | are_short(lengths), job.part(0.35, 0.5))
+    step = job.part(0.5, 0.9, "Checking each species' tree")
+    findings += species_findings(clean, whole, float(np.median(lengths)), step)
     return findings + sequence_findings(reference, locus, lengths, job.part(0.9, 1, "Checking the sequences"))
+
+
+def _rows_of(locus: Locus, mislabels: list[Mislabel]) -> Bools:
+    """Both haplotypes of each specimen."""
+    return np.isin(locus.owners, locus.owners[[row for mislabel in mislabels for row in mislabel.rows]])
 
 
 def _without(whole: Survey, dropped: Bools, job: Job) -> Survey:
     """The survey of the library less some rows. Only the species that had met them are measured again."""
-    if not dropped.any():
+    if not (dropped := dropped & (whole.training.labels >= 0)).any():
         return whole
     training = replace(whole.training, labels=np.where(dropped, -1, whole.training.labels))
     kept = {
@@ -68,7 +75,7 @@ def _without(whole: Survey, dropped: Bools, job: Job) -> Survey:
     return Survey(training, whole.metric, dict(sorted((kept | again).items())))
 
 
-def _describe(reference: Reference, locus: Locus, mislabel: Mislabel) -> list[Finding]:
+def _describe(reference: Reference, locus: Locus, mislabel: Mislabel, split: float) -> list[Finding]:
     own, name = reference.species[mislabel.label], reference.species[mislabel.suggested]
     relation = f"{mislabel.distance:.1%} from" if mislabel.distance else "Identical to"
     detail = f"{relation} {mislabel.matches:,} {'specimen' if mislabel.matches == 1 else 'specimens'} of {name}, "
@@ -78,6 +85,8 @@ def _describe(reference: Reference, locus: Locus, mislabel: Mislabel) -> list[Fi
         detail += "which is of another genus."
     if mislabel.also >= 0:
         detail += f" It is as near to {reference.species[mislabel.also]}."
+    if mislabel.congeners and mislabel.own_distance <= split:
+        detail += " Such close relatives can also share barcodes by descent or by hybridising."
     problem = Problem.MISLABEL if mislabel.likely else Problem.POSSIBLE_MISLABEL
     return [
         Finding(problem, (reference.ids[owner],), own, detail, name=name, weight=math.log10(mislabel.evidence))
@@ -92,7 +101,7 @@ def _across_loci(reference: Reference, surveys: dict[str, Survey], findings: lis
         if finding.problem is Problem.MISSPELLING:
             doubts[finding.species, ""].append(finding)
         elif finding.name:
-            doubts[finding.species, finding.specimens[0]].append(finding)
+            doubts[finding.species, finding.id].append(finding)
         else:
             joined.append(finding)
     for (species, specimen), found in doubts.items():
@@ -108,7 +117,7 @@ def _weigh_loci(reference: Reference, surveys: dict[str, Survey], found: list[Fi
     """If more loci fit the label than the new name, or as many, it is the sequence that is in doubt."""
     best = min(found, key=lambda f: (f.problem is not Problem.MISLABEL, -f.weight))
     agreeing = [f for f in found if f.name == best.name]
-    specimen, silent = reference.positions[best.specimens[0]], surveys.keys() - {f.locus for f in found}
+    specimen, silent = reference.positions[best.id], surveys.keys() - {f.locus for f in found}
     loyal = [name for name in sorted(silent) if _fits_label(surveys[name], specimen, reference)]
     remarks = [
         f"{f.locus} agrees." if f in agreeing else f"{f.locus} suggests {f.name}." for f in found if f is not best

@@ -11,10 +11,15 @@ from barcodegui.core.arrays import Ints
 from barcodegui.core.job import Job
 
 
-def species_findings(survey: Survey, usual_length: float, job: Job) -> list[Finding]:
-    """A species that shares a barcode cannot be monophyletic, and is not reported for that too."""
-    split, profiles = split_of(reach_of(survey)), list(survey.profiles.values())
-    shared = {p.label: found for p in profiles if (found := _shared(survey, p, usual_length / 2))}
+def species_findings(survey: Survey, whole: Survey, usual_length: float, job: Job) -> list[Finding]:
+    """`survey` is `whole` less the records that other findings explain.
+
+    A species that shares a barcode cannot be monophyletic, and is not reported for that too.
+    """
+    split, profiles = split_of(reach_of(whole)), list(survey.profiles.values())
+    shared = {
+        p.label: found for p in profiles if (found := _shared(survey, p, whole.profiles[p.label], usual_length / 2))
+    }
     splits = [found for p in profiles if (found := _split(survey, p, split))]
     trees = job.map(lambda p: _paraphyly(survey, p, job), [p for p in profiles if p.label not in shared])
     return [*shared.values(), *splits, *filter(None, trees)]
@@ -24,18 +29,18 @@ def _ids(survey: Survey, rows: Ints) -> tuple[str, ...]:
     return tuple(survey.training.ids[owner] for owner in dict.fromkeys(survey.training.owners[rows].tolist()))
 
 
-def _shared(survey: Survey, profile: Profile, least_overlap: float) -> Finding | None:
+def _shared(survey: Survey, profile: Profile, whole: Profile, least_overlap: float) -> Finding | None:
     same = (profile.rivals.distance == 0) & (profile.rivals.overlap >= least_overlap)
     if not same.any():
         return None
     names = survey.training.species
     specimens = _ids(survey, profile.rows_of(np.flatnonzero(same.any(axis=1))))
     others = listed([names[label] for label in np.unique(profile.rivals.group[same]).tolist()])
-    whose = (
-        f"{len(specimens):,} of its {profile.specimens:,} specimens" if profile.specimens > 1 else "Its one specimen"
-    )
+    whose = f"{len(specimens):,} of its {whole.specimens:,} specimens"
+    if len(specimens) == whole.specimens:
+        whose = f"Its {whole.specimens:,} specimens" if whole.specimens > 1 else "Its one specimen"
     detail = f"{whose} cannot be told from specimens of {others}."
-    weight = len(specimens) / (profile.specimens + 1)
+    weight = len(specimens) / (whole.specimens + 1)
     return Finding(Problem.SHARED, specimens, names[profile.label], detail, weight=weight)
 
 

@@ -6,11 +6,10 @@ from pathlib import Path
 from PySide6.QtWidgets import QTabWidget
 
 from barcodegui.analysis.audit.findings import listed
-from barcodegui.analysis.candidates import Candidates
+from barcodegui.analysis.candidates import Candidates, candidate_tree
 from barcodegui.analysis.diagnostics import sites_table
-from barcodegui.analysis.evidence import Evidence, gather
 from barcodegui.core.table import Table
-from barcodegui.gui.library.page import Page, Work, split
+from barcodegui.gui.library.page import Page, Work, save_in_worker, split
 from barcodegui.gui.session import Session
 from barcodegui.gui.tables import TableView
 from barcodegui.gui.views.tree import TreeView
@@ -19,6 +18,9 @@ from barcodegui.gui.window.choosing import file_to_write
 from barcodegui.project.library import Library
 from barcodegui.report.export import export
 from barcodegui.report.project_tables import outdated_note, project_candidates
+
+COLUMNS = ("candidate", "samples", "nearest_species", "distance", "diagnostic_sites")
+DRAWING = "Drawing a candidate species"
 
 
 class CandidatesPage(Page):
@@ -37,7 +39,7 @@ class CandidatesPage(Page):
         tabs.addTab(self.tree, "Tree")
         tabs.addTab(self.sites, "Diagnostic sites")
         spart = button("Save SPART…", lambda: file_to_write(self, "SPART partition", self.title, ".spart", self._save))
-        self._saving = (self.save_button("Save…", lambda: self._found.table()), spart)
+        self._saving = (self.save_button(lambda: [self._found.table()]), spart)
         left, right = column(self.note, self.table, row(*self._saving, None)), column(self.members, tabs)
         right.setStretch(1, 1)
         self.set_content(column(split((left, 1), (right, 1)), margin=8))
@@ -53,9 +55,10 @@ class CandidatesPage(Page):
         self._found = result
         self.note.setText(f"{result.note} {outdated_note(self.session.project)}".strip())
         rows = [(c.number, len(c.samples), c.relative, c.distance, len(c.sites)) for c in result.species]
-        self.table.set_table(Table(self.title, ("candidate", "samples", "nearest_species", "distance", "sites"), rows))
+        self.table.set_table(Table(self.title, COLUMNS, rows))
         for saving in self._saving:
             saving.setEnabled(bool(rows))
+        self.session.workers.cancel(DRAWING)
         self.members.clear()
         self.tree.clear()
         self.sites.set_table(None)
@@ -65,22 +68,15 @@ class CandidatesPage(Page):
 
     def _show_candidate(self, place: int) -> None:
         candidate, project = self._found.species[place], self.session.project
-        self.members.setText(f"Candidate {candidate.number}: {listed(list(candidate.samples), 12)}")
+        text = f"Candidate {candidate.number}: {listed(list(candidate.samples), 12)}."
+        if not candidate.distinct:
+            text += f" It lies within the threshold of {candidate.relative}, and may be a lineage of that species."
+        self.members.setText(text)
         self.sites.set_table(sites_table(candidate.sites))
-        library, samples, run, first = project.library, project.samples, project.assignment, candidate.samples[0]
-        calls = {call.query: call for call in run.calls} if run else {}
-        if library and samples and first in calls:
-            self.session.run(
-                "Drawing a candidate species",
-                lambda job: gather(library.reference, samples, calls[first], job, candidate.locus, calls=calls),
-                self._show_tree,
-                failed=self.tree.clear,
-                quiet=True,
-            )
-
-    def _show_tree(self, evidence: Evidence) -> None:
-        self.tree.show_tree(evidence.tree, evidence.note)
-        self.tree.select(evidence.subject)
+        reference, samples, run = project.reference, project.samples, project.assignment
+        if reference and samples and run and self.ready:
+            work = partial(candidate_tree, reference, samples, {call.query: call for call in run.calls}, candidate)
+            self.session.run(DRAWING, work, self.tree.show_tree, failed=self.tree.clear, quiet=True)
 
     def _save(self, path: Path) -> None:
-        self.session.run(f"Saving {path.name}", partial(export, self.session.project, path), self.session.told.emit)
+        save_in_worker(self.session, path, partial(export, self.session.project, path))

@@ -1,14 +1,12 @@
 """Renaming and excluding the library's records, and the list of those changes."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCompleter, QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QWidget
 
-from barcodegui.core.specimens import Reference
+from barcodegui.analysis.audit.renaming import renamed_taxa
 from barcodegui.core.table import Table
-from barcodegui.core.taxon import Taxon
 from barcodegui.gui.library.page import Page, Work
 from barcodegui.gui.session import Session
 from barcodegui.gui.tables import TableView
@@ -23,10 +21,11 @@ def described(specimens: Sequence[str]) -> str:
 
 
 def rename(session: Session, specimens: Sequence[str], name: str, note: str = "") -> None:
-    if library := session.project.library:
-        change = Amendment(taxon=_taxon(library.source, name), note=note)
-        session.curate(f"Rename {described(specimens)}", dict.fromkeys(specimens, change))
-        session.told.emit(f"Renamed {described(specimens)} to {change.taxon}.")
+    if reference := session.project.reference:
+        taxa = renamed_taxa(reference, specimens, name)
+        changes = {specimen: Amendment(taxon, note=note) for specimen, taxon in taxa.items()}
+        session.curate(f"Rename {described(specimens)}", changes)
+        session.told.emit(f"Renamed {described(specimens)} to {name.strip()}.")
 
 
 def ask_name(session: Session, specimens: Sequence[str], parent: QWidget, suggested: str = "") -> None:
@@ -46,18 +45,6 @@ def exclude(session: Session, specimens: Sequence[str], note: str = "") -> None:
             return
     session.curate(f"Exclude {described(specimens)}", dict.fromkeys(specimens, Amendment(excluded=True, note=note)))
     session.told.emit(f"Excluded {described(specimens)}.")
-
-
-def _taxon(reference: Reference, name: str) -> Taxon:
-    """A name that the library has is taken exactly as it stands there; a new one inherits its genus's lineage."""
-    parsed, name = parse_name(name), " ".join(name.split())
-    for taxon in reference.taxa:
-        if name == taxon.subspecies:
-            return taxon
-        if name == taxon.species:
-            return replace(taxon, label=name, subspecies="")
-    kin = next((taxon for taxon in reference.taxa if parsed.genus and taxon.genus == parsed.genus), parsed)
-    return replace(parsed, lineage=kin.lineage)
 
 
 class RenameDialog(QDialog):
@@ -108,7 +95,9 @@ class ChangesPage(Page):
         hint = label(
             "These are kept in the project. The files that the library came from are never changed.", muted=True
         )
-        self.set_content(column(row(hint, None, self.restore), self.table, margin=8))
+        self.set_content(
+            column(row(hint, None, self.restore, self.save_button(lambda: [self.table.table])), self.table, margin=8)
+        )
 
     def work(self, library: Library) -> Work | str:
         project = self.session.project

@@ -30,10 +30,11 @@ class FindingsPage(Page):
         self.table = TableView("Findings", italic=("species", "suggested_name"))
         self.notes = label(wrap=True, muted=True)
         self.specimen = SpecimenPanel(session, "a finding")
-        self.search.textChanged.connect(self.table.set_search)
+        self.search.textChanged.connect(self._search)
         self.kind.currentIndexChanged.connect(lambda: self._list(0))
         self.table.row_selected.connect(self._show_finding)
-        tools = row(self.search, self.kind, self.save_button("Save…", lambda: self._audit.table()))
+        self.table.clicked.connect(self.specimen.aim_at_all)
+        tools = row(self.search, self.kind, self.save_button(lambda: [self._audit.table()]))
         self.set_content(column(split((column(tools, self.table, self.notes), 1), (self.specimen, 1)), margin=8))
 
     def work(self, library: Library) -> Work:
@@ -55,10 +56,20 @@ class FindingsPage(Page):
 
     def _list(self, place: int) -> None:
         self._listed = [f for f in self._audit.findings if self.kind.currentData() in ("", f.problem.value)]
-        columns = ("problem", "id", "species", "suggested_name", "locus")
-        width = 5 if len({finding.locus for finding in self._audit.findings} - {""}) > 1 else 4
-        rows = [(f.problem.value, f.specimens[0], f.species, f.name, f.locus)[:width] for f in self._listed]
-        self.table.set_table(Table("Findings", columns[:width], rows))
+        fields = ["problem", "id", "species"]
+        fields += ["locus"] * (len({finding.locus for finding in self._audit.findings} - {""}) > 1)
+        fields += ["name" if any(finding.name for finding in self._listed) else "detail"]
+        rows = [tuple(str(getattr(finding, field)) for field in fields) for finding in self._listed]
+        columns = tuple("suggested_name" if field == "name" else field for field in fields)
+        self.table.set_table(Table("Findings", columns, rows))
+        self._select(place)
+
+    def _search(self, text: str) -> None:
+        self.table.set_search(text)
+        if not self.table.selected_rows():
+            self._select(0)
+
+    def _select(self, place: int) -> None:
         if shown := self.table.shown_rows():
             chosen = shown[min(place, len(shown) - 1)]
             self.table.select_rows([chosen])

@@ -1,6 +1,6 @@
 """A page of the Library screen, which works out its content when it is seen and out of date."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,7 @@ from barcodegui.gui.session import Session
 from barcodegui.gui.widgets import button, column, label, panel, row
 from barcodegui.gui.window.choosing import file_to_write
 from barcodegui.project.library import Library
-from barcodegui.report.export import write_table
+from barcodegui.report.workbook import write_tables
 
 Work = Callable[[Job], Any]
 NO_LIBRARY = "Open a library to see what it holds and what may be wrong with it."
@@ -72,16 +72,12 @@ class Page(QWidget):
         super().showEvent(event)
         self._soon.start()
 
-    def save_button(self, text: str, table: Callable[[], Table]) -> QPushButton:
-        def save() -> None:
-            shown = table()
-            file_to_write(self, "Excel workbook", shown.title, ".xlsx", partial(write, shown))
+    def save_button(self, tables: Callable[[], Sequence[Table]]) -> QPushButton:
+        def write(path: Path) -> None:
+            save_in_worker(self.session, path, partial(_write_workbook, tables(), path))
 
-        def write(shown: Table, path: Path) -> None:
-            told = partial(self.session.told.emit, f"Saved {path.name}.")
-            self.session.run(f"Saving {path.name}", partial(write_table, shown, path), lambda _: told())
-
-        return button(text, save, "Save as an Excel workbook")
+        ask = partial(file_to_write, self, "Excel workbook", self.title, ".xlsx", write)
+        return button("Save…", ask, "Save as an Excel workbook")
 
     def _refresh(self) -> None:
         if not self._stale or not self.isVisible():
@@ -116,6 +112,16 @@ class Page(QWidget):
         self.notice.setText(text)
         self.retry.setVisible(retry)
         self._stack.setCurrentIndex(0)
+
+
+def save_in_worker(session: Session, path: Path, write: Callable[[Job], str]) -> None:
+    """`write` returns the sentence that tells the user of the file."""
+    session.run(f"Saving {path.name}", write, lambda sentence: session.written.emit(sentence, path))
+
+
+def _write_workbook(tables: Sequence[Table], path: Path, job: Job) -> str:
+    write_tables(tables, path, job)
+    return f"Saved {path.name}."
 
 
 def locus_in(reference: Reference, name: str) -> Locus:

@@ -10,6 +10,7 @@ from barcodegui.gui.actions import action, fill
 from barcodegui.gui.library.candidates import CandidatesPage
 from barcodegui.gui.library.curation import ChangesPage
 from barcodegui.gui.library.findings import FindingsPage
+from barcodegui.gui.library.page import save_in_worker
 from barcodegui.gui.library.species import SpeciesPage
 from barcodegui.gui.library.statistics import GapPage, ReliabilityPage
 from barcodegui.gui.library.tree import TreePage
@@ -85,5 +86,4 @@ class LibraryScreen(QWidget):
         file_to_write(self, kind.title, "Curated library", kind.extension, partial(self._save, kind))
 
     def _save(self, kind: Kind, path: Path) -> None:
-        work = partial(export, self._session.project, path, kind=kind)
-        self._session.run(f"Saving {path.name}", work, self._session.told.emit)
+        save_in_worker(self._session, path, partial(export, self._session.project, path, kind=kind))

@@ -1,11 +1,13 @@
 """The table of species, and the diagnostic sites of the one selected."""
 
+import numpy as np
 from PySide6.QtWidgets import QComboBox, QLineEdit
 
 from barcodegui.analysis.audit.findings import listed
 from barcodegui.analysis.audit.survey import Survey, survey
 from barcodegui.analysis.diagnostics import Site, sites_table
 from barcodegui.analysis.species_stats import Comparison, compared_with, species_sites, species_table
+from barcodegui.core.arrays import Ints
 from barcodegui.core.job import Job
 from barcodegui.core.table import Table
 from barcodegui.gui.library.page import Page, Work, locus_in, split
@@ -17,6 +19,9 @@ from barcodegui.project.library import Library
 from barcodegui.report.figures.parts import count
 
 SELECTED = "the other selected species"
+HINT = (
+    "Distances are K2P. Chance of ancestor: that the specimens reach back to the common ancestor of the whole species."
+)
 FORMATS = {
     "θ_per_site": ".4f", "π_per_site": ".4f", "greatest_within": ".2%", "distance": ".2%", "chance_of_ancestor": ".0%",
 }  # fmt: skip
@@ -29,18 +34,22 @@ class SpeciesPage(Page):
         super().__init__(session)
         self._survey: Survey | None = None
         self._species = ""
+        self._labels: Ints = np.empty(0, int)  # of all specimens, those that lack this locus too
+        self._site_tables: list[Table] = []
         self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True, accessibleName="Search the species")
-        self.search.setMaximumWidth(260)
+        self.search.setFixedWidth(220)
         self.table = TableView("Species", formats=FORMATS, italic=("species", "nearest_species"), empty="None matches.")
         self.against = QComboBox(accessibleName="Comparison set")
         self.against.addItems([*Comparison, SELECTED])
         self.summary, self.sites = label(wrap=True), TableView("Diagnostic sites")
         self.specimen = SpecimenPanel(session, "a species")
-        self.search.textChanged.connect(self.table.set_search)
+        self.search.textChanged.connect(self._search)
         self.table.selectionModel().selectionChanged.connect(self._selected)
+        self.table.clicked.connect(self.specimen.aim_at_all)
         self.against.currentIndexChanged.connect(self._find_sites)
-        hint = label("Distances are K2P. Diagnostic sites are counted against the nearest species.", muted=True)
-        tools = row(self.search, hint, None, self.save_button("Save…", lambda: self.table.table))
+        hint = label(HINT, muted=True, wrap=True)
+        tools = row(self.search, hint, self.save_button(lambda: [self.table.table, *self._site_tables]))
+        tools.setStretch(1, 1)
         sites = column(row(label("Diagnostic sites against"), self.against, None), self.summary, self.sites)
         below = split((sites, 1), (self.specimen, 2))
         self.set_content(column(split((column(tools, self.table), 2), (below, 3), down=True), margin=8))
@@ -48,18 +57,24 @@ class SpeciesPage(Page):
     def work(self, library: Library) -> Work:
         name = self.locus_name
 
-        def describe(job: Job) -> tuple[Table, Survey]:
-            locus = locus_in(library.reference, name)
-            return species_table(library.reference, job, locus), survey(library.reference, job, locus)
+        def describe(job: Job) -> tuple[Table, Survey, Ints]:
+            reference = library.reference
+            locus = locus_in(reference, name)
+            return species_table(reference, job, locus), survey(reference, job, locus), reference.labels
 
         return describe
 
-    def show_result(self, result: tuple[Table, Survey]) -> None:
-        table, self._survey = result
+    def show_result(self, result: tuple[Table, Survey, Ints]) -> None:
+        table, self._survey, self._labels = result
         names, before = table.column("species"), self._species
         self._species = ""
         self.table.set_table(table)
         self.table.select_rows([names.index(before)] if before in names else self.table.shown_rows()[:1])
+
+    def _search(self, text: str) -> None:
+        self.table.set_search(text)
+        if not self.table.selected_rows():
+            self.table.select_rows(self.table.shown_rows()[:1])
 
     def _chosen(self) -> list[str]:
         return [str(self.table.table.rows[place][0]) for place in self.table.selected_rows()]
@@ -73,7 +88,9 @@ class SpeciesPage(Page):
             self._species, training = chosen[0], self._survey.training
             profile = self._survey.profiles[training.species.index(self._species)]
             typical = training.ids[training.owners[profile.first[profile.weights.argmax()]]]
-            self.specimen.show_specimens([typical], self.locus_name)
+            members = np.flatnonzero(self._labels == profile.label).tolist()
+            specimens = dict.fromkeys([typical, *(training.ids[member] for member in members)])
+            self.specimen.show_specimens(list(specimens), self.locus_name)
         if len(chosen) > 1:
             self.against.setCurrentText(SELECTED)
         elif self.against.currentText() == SELECTED:
@@ -100,8 +117,12 @@ class SpeciesPage(Page):
             return
         whom = listed(others) if len(others) <= 2 else f"{len(others):,} other species"
         self._tell(f"{count(len(sites), 'site')} fixed in {self._species} and absent from {whom}.")
-        self.sites.set_table(sites_table(sites))
+        table = sites_table(sites)
+        self.sites.set_table(table)
+        rows = [(self._species, whom, *cells) for cells in table.rows]
+        self._site_tables = [Table(table.title, ("species", "against", *table.columns), rows)]
 
     def _tell(self, text: str) -> None:
+        self._site_tables = []
         self.summary.setText(text)
         self.sites.set_table(None)

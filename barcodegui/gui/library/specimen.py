@@ -26,7 +26,7 @@ class SpecimenPanel(QWidget):
         self._session, self._task = session, f"Drawing the neighbours for {name}"
         self.targets: Sequence[str] = ()
         self._suggested = self._reason = ""
-        self._given: tuple[Sequence[str], str, str] = ([""], "", "")
+        self._given: tuple[Sequence[str], str, str] = (), "", ""
         self.heading, self.detail = label(wrap=True, scale=1.15), label(wrap=True)
         self.heading.setTextFormat(Qt.TextFormat.RichText)
         self.detail.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -48,7 +48,8 @@ class SpecimenPanel(QWidget):
 
     def clear(self, message: str) -> None:
         self._session.workers.cancel(self._task)
-        self._aim(())
+        self._given = (), "", ""
+        self.aim_at_all()
         self._blank(message)
 
     def show_specimens(self, specimens: Sequence[str], locus: str, detail: str = "", suggested: str = "") -> None:
@@ -58,7 +59,7 @@ class SpecimenPanel(QWidget):
             self.clear("This record has been excluded.")
             return
         self._given = specimens, detail, suggested
-        self._aim(*self._given)
+        self.aim_at_all()
         self._session.run(
             self._task,
             lambda job: gather_specimen(reference, specimens[0], job, locus or None),
@@ -66,6 +67,10 @@ class SpecimenPanel(QWidget):
             failed=self._blank,
             quiet=True,
         )
+
+    def aim_at_all(self) -> None:
+        """Go back from the specimen that was clicked to those that were given."""
+        self._aim(*self._given)
 
     def _aim(self, specimens: Sequence[str], detail: str = "", suggested: str = "") -> None:
         reference = self._session.project.reference
@@ -88,10 +93,8 @@ class SpecimenPanel(QWidget):
         self.exclude.setText(f"E&xclude{whom}")
 
     def _choose(self, specimen: str) -> None:
-        if specimen == self._given[0][0]:
-            self._aim(*self._given)
-        else:
-            self._aim([specimen])
+        given, detail, suggested = self._given
+        self._aim([specimen], *((detail, suggested) if specimen in given else ()))
         for view in (self.tree, self.sites, self.network):
             if view is not self.sender():
                 view.select(specimen)

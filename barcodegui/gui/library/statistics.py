@@ -1,5 +1,6 @@
 """The pages of charts: the barcode gap with its thresholds, and the reliability curve."""
 
+import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QDialog, QDoubleSpinBox, QGridLayout, QLayout, QWidget
 
@@ -17,6 +18,7 @@ from barcodegui.gui.tables import TableView
 from barcodegui.gui.views.histogram import HistogramView
 from barcodegui.gui.views.panel import FigureView
 from barcodegui.gui.widgets import button, column, label, row
+from barcodegui.methods.neighbours import metric_of
 from barcodegui.project.library import Library
 from barcodegui.report.figures.charts import GapFigure, ReliabilityFigure, ThresholdFigure
 
@@ -27,12 +29,13 @@ class GapPage(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._gap: Gap | None = None
+        self._limit = 0.0
         self.plot, self.errors, self.histogram = (
             FigureView(GapFigure.name),
             FigureView(ThresholdFigure.name),
             HistogramView(),
         )
-        self.summary = label(wrap=True)
+        self.summary, self.counts = label(wrap=True), label(wrap=True)
         self.threshold = QDoubleSpinBox(suffix="%", maximum=50, singleStep=0.1, accessibleName="Threshold")
         self.criteria = TableView("Meier's criteria", formats={"success": lambda share: f"{share:.1f}%"})
         self.threshold.valueChanged.connect(lambda percent: self._count(percent / 100))
@@ -45,7 +48,7 @@ class GapPage(Page):
             "Each sequence is tried against all the others, as in TaxonDNA: singletons count, and any tie between "
             "species is ambiguous.", wrap=True, muted=True,
         )  # fmt: skip
-        meier = column(row(label("Threshold"), self.threshold, usual, best, None), self.criteria, note)
+        meier = column(row(label("Threshold"), self.threshold, usual, best, None), self.criteria, self.counts, note)
         grid = QGridLayout()
         cells = (
             _titled("Each haplotype (click one for its tree)", self.plot),
@@ -58,7 +61,9 @@ class GapPage(Page):
         for line in range(2):
             grid.setColumnStretch(line, 1)
             grid.setRowStretch(line, 5 - line)
-        layout = column(self.summary, grid, margin=8, spacing=10)
+        top = row(self.summary, self.save_button(self._tables))
+        top.setStretch(0, 1)
+        layout = column(top, grid, margin=8)
         layout.setStretch(1, 1)
         self.set_content(layout)
 
@@ -87,8 +92,18 @@ class GapPage(Page):
         self._count(threshold)  # not as the box has rounded it
 
     def _count(self, threshold: float) -> None:
+        self._limit = threshold
         if self._gap:
-            self.criteria.set_table(self._gap.criteria(threshold))
+            table = self._gap.criteria(threshold)
+            self.criteria.set_table(Table(table.title, table.columns[:-1], [cells[:-1] for cells in table.rows]))
+            _, _, _, lumped, split, _ = self._gap.errors(np.array([threshold])).rows[0]
+            self.counts.setText(
+                f"At this threshold, sequences out of reach of their own species: {split:,}. "
+                f"Within reach of another: {lumped:,}."
+            )
+
+    def _tables(self) -> list[Table]:
+        return [self._gap.table(), self._gap.errors(), self._gap.criteria(self._limit)] if self._gap else []
 
     def _inspect(self, specimen: str) -> None:
         dialog, inside = QDialog(self, windowTitle=specimen), SpecimenPanel(self.session, "the barcode gap")
@@ -113,9 +128,11 @@ class ReliabilityPage(Page):
             "say, names given at 90% are right nine times in ten, and the curve follows the diagonal.", wrap=True,
         )  # fmt: skip
         self.set_content(column(split((self.curve, 3), (column(meaning, self.note, self.table), 2)), margin=8))
+        session.setup_changed.connect(self.invalidate)
 
     def work(self, library: Library) -> Work:
-        return lambda job: reliability(library.reference, job)
+        metric = metric_of(self.session.project.method())
+        return lambda job: reliability(library.reference, job, metric)
 
     def show_result(self, result: Reliability) -> None:
         self.note.setText(result.note)

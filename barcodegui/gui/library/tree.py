@@ -163,14 +163,19 @@ class TreePage(QWidget):
             return
 
         def work(_job: Job) -> tuple[LabelledTree, Difference]:
-            other = get(built)
+            given = get(built)
+            other = LabelledTree(given.tree, given.tips, given.codes, first=list(built.colours))  # coloured alike
+            other.caption = given.caption
             return other, compare_trees(built.tree, other.tree)
 
         def done(found: tuple[LabelledTree, Difference]) -> None:
             other, difference = found
             self.other.show()
             self.other.show_tree(other)
-            self._annotate(f"The first tree is on the left, and {title} on the right. {difference}", difference.clades)
+            sides = {"first": "left", "second": "right"}
+            rows = [(sides[str(side)], *cells) for side, *cells in difference.clades.rows]
+            clades = Table(difference.clades.title, ("only_on_the", "tips", "clade"), rows)
+            self._annotate(f"On the right is {title}. {difference}", clades)
 
         self._session.run(COMPARING, work, done)
 
