@@ -1,45 +1,38 @@
-"""The audit on real libraries: planted mislabels, monophyly against a whole tree, and cost.
-
-python -m tests.validation.audit [--seeds 10] [SET...]
-"""
+"""The audit and the candidate species on published libraries: planted mislabels, monophyly, and species left out."""
 
 import argparse
-import resource
-import time
+import sys
+from collections import defaultdict
 
 import numpy as np
 
 from barcodegui.analysis.audit import Problem, audit
 from barcodegui.analysis.audit.monophyly import intruders
 from barcodegui.analysis.audit.survey import survey
+from barcodegui.analysis.candidates import CUSTOMARY_THRESHOLD, species_threshold
+from barcodegui.analysis.linkage import single_linkage
 from barcodegui.core.job import Job
+from barcodegui.methods.neighbours import locus_training
 from barcodegui.phylo.build import build_tree
 from tests.support import SHARED, make_reference, read_plain
+from tests.validation.open_sets import SETS, markdown
 
-SETS = {
-    "acg-lepidoptera": "coi.fasta.gz",
-    "birds-north-america": "coi.fasta.gz",
-    "cowries": "species.fasta.gz",
-    "fishes-australia": "coi.fasta",
-    "diptera-meier": "coi.fasta.gz",
-    "butterflies-wpal": "coi.fasta.gz",
-}
-PLANTED = 20
+PLANTED, REQUIRED = 20, 18
 MOST_IN_WHOLE_TREE = 5000
 
 
 def suggested(reference):
     kinds = (Problem.MISLABEL, Problem.POSSIBLE_MISLABEL)
-    return {f.specimens[0]: f.name for f in audit(reference, Job()).findings if f.problem in kinds}
+    return {f.id: f.name for f in audit(reference, Job()).findings if f.problem in kinds}
 
 
 def plant(names, seed, congeners=False):
     """Wrong names on specimens with at least two conspecifics, and the rows that got them."""
     rng, names = np.random.default_rng(seed), list(names)
     species, labels, sizes = np.unique(names, return_inverse=True, return_counts=True)
-    genera = np.array([name.partition(" ")[0] for name in species])
-    has_congener = (genera[:, None] == genera).sum(axis=1) > 1
-    rows = rng.choice(np.flatnonzero(((sizes > 2) & (has_congener | (not congeners)))[labels]), PLANTED, replace=False)
+    _, genera, richness = np.unique([name.split()[0] for name in species], return_inverse=True, return_counts=True)
+    eligible = (sizes > 2) & ((richness[genera] > 1) | (not congeners))
+    rows = rng.choice(np.flatnonzero(eligible[labels]), PLANTED, replace=False)
     for row in rows:
         allowed = (species != names[row]) & ((genera == genera[labels[row]]) | (not congeners))
         names[row] = str(rng.choice(species[allowed]))
@@ -54,6 +47,7 @@ def planted_scores(ids, names, codes, seed, congeners, before):
 
 
 def monophyly_agreement(reference):
+    """The species on which the audit's local trees and one tree of the whole library agree."""
     whole = survey(reference, Job())
     tree = build_tree(reference.loci[0].alignment, Job()).tree
     labels = reference.labels[[reference.positions[name] for name in tree.names]]
@@ -63,34 +57,50 @@ def monophyly_agreement(reference):
         if len(inside) == 1 and counts[node] == (labels == min(inside)).sum():
             clades |= inside
     several = [profile for profile in whole.profiles.values() if profile.specimens > 1]
-    return f"{sum((p.label in clades) != bool(intruders(whole, p, Job())) for p in several)}/{len(several)}"
+    return f"{sum((p.label in clades) != bool(intruders(whole, p, Job())) for p in several)} of {len(several)}"
+
+
+def recovered(reference, seed):
+    """With a third of the species left out: the learnt threshold, and the shares of them that it and 2% recover."""
+    missing = (np.random.default_rng(seed).random(len(reference.species)) < 1 / 3)[reference.labels]
+    library, unknown = reference.take(np.flatnonzero(~missing)), reference.take(np.flatnonzero(missing))
+    learnt = species_threshold(locus_training(library, library.loci[0]), Job())
+
+    def share(threshold):
+        clusters = defaultdict(list)
+        for cluster, label in zip(single_linkage(unknown.loci[0], threshold, Job()), unknown.labels, strict=True):
+            clusters[cluster].append(label)
+        return sum(len(set(c)) == 1 and len(c) == unknown.sizes[c[0]] for c in clusters.values()) / len(unknown.species)
+
+    return learnt, share(learnt), share(CUSTOMARY_THRESHOLD)
 
 
 def main():
-    parser = argparse.ArgumentParser()
-    parser.add_argument("sets", nargs="*", default=list(SETS))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", action="append", choices=list(SETS))
     parser.add_argument("--seeds", type=int, default=10)
-    parser.add_argument("--first-seed", type=int, default=1)
+    parser.add_argument("--first-seed", type=int, default=101)
     options = parser.parse_args()
-    seeds = range(options.first_seed, options.first_seed + options.seeds)
-    print(
-        "set\tCPU s\tpeak MB\tdoubted as published\tany name: mean, least, false\tcongener: the same\tmonophyly agrees"
-    )
-    audit(make_reference(*read_plain(SHARED / "data/astraptes/coi.fasta")[1:]), Job())  # compile
-    for name in options.sets:
-        ids, names, codes = read_plain(SHARED / "data" / name / SETS[name])
-        reference, started = make_reference(names, codes, ids), time.process_time()
-        before = set(suggested(reference))
-        cells = [
-            name,
-            f"{time.process_time() - started:.1f}",
-            resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024,
-        ]
-        cells.append(len(before))
+    if not SHARED.is_dir():
+        sys.exit("This needs the public data in ../shared.")
+    seeds, mislabels, candidates, missed = range(options.first_seed, options.first_seed + options.seeds), [], [], False
+    for name in options.only or SETS:
+        ids, names, codes = read_plain(SHARED / "data" / SETS[name])
+        reference = make_reference(names, codes, ids)
+        before, cells, false = set(suggested(reference)), [], []
         for congeners in (False, True):
-            right, false = np.array([planted_scores(ids, names, codes, s, congeners, before) for s in seeds]).T
-            cells.append(f"{right.mean():.1f}, {right.min()}, {false.mean():.1f}")
-        print(*cells, monophyly_agreement(reference) if len(ids) <= MOST_IN_WHOLE_TREE else "", sep="\t", flush=True)
+            right, wrong = np.array([planted_scores(ids, names, codes, s, congeners, before) for s in seeds]).T
+            cells.append(f"{right.mean():.1f} ({right.min()})")
+            false += list(wrong)
+            missed |= name == "acg-lepidoptera" and not congeners and right.min() < REQUIRED
+        agreement = monophyly_agreement(reference) if len(ids) <= MOST_IN_WHOLE_TREE else ""
+        mislabels.append((name, *cells, f"{np.mean(false):.1f}", len(before), agreement))
+        learnt, ours, customary = np.mean([recovered(reference, seed) for seed in seeds], axis=0)
+        candidates.append((name, f"{learnt:.1%}", f"{ours:.1%}", f"{customary:.1%}"))
+    header = ("Library", "Any name", "A congener's name", "Newly doubted", "Doubted as published", "Monophyly agrees")
+    print(markdown(header, mislabels), end="\n\n")
+    print(markdown(("Library", "Threshold learnt", "Species recovered", "At a fixed 2%"), candidates))
+    sys.exit(int(missed))
 
 
 if __name__ == "__main__":
