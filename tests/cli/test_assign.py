@@ -124,7 +124,7 @@ def test_each_output_takes_the_format_of_its_extension():
     done = shell("assign", "--example", "-o", "a.tsv", "-o", "a.CSV", "-o", "a.xlsx", "-o", "-")
     assert Path("a.tsv").read_text("utf-8") == done.out
     assert list(csv.DictReader(Path("a.CSV").read_text("utf-8-sig").splitlines())) == done.rows
-    sheet = CalamineWorkbook.from_path("a.xlsx", load_merged_cells=False).get_sheet_by_index(0).to_python()
+    sheet = CalamineWorkbook.from_path("a.xlsx").get_sheet_by_index(0, load_merged_cells=False).to_python()
     assert [row[0] for row in sheet[1:]] == done.column("query")
 
 

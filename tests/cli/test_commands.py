@@ -46,7 +46,7 @@ def test_compare_has_a_row_for_each_method_and_more_in_a_workbook():
         assert set(row) >= SCORES
         assert row["queries"] == "162"  # three species have one specimen
         assert 70 < float(row["low"]) < float(row["success"]) < float(row["high"]) < 100
-    assert "Success by species" in CalamineWorkbook.from_path("all.xlsx", load_merged_cells=False).sheet_names
+    assert "Success by species" in CalamineWorkbook.from_path("all.xlsx").sheet_names
 
 
 def test_audit_puts_the_planted_mislabel_first():
