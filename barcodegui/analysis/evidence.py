@@ -25,6 +25,8 @@ NEAREST_COLUMNS = ("id", "name", "distance", "differences", "overlap")
 NONE_NEAR = Table("Nearest specimens", NEAREST_COLUMNS, ())
 NO_CALLS: Mapping[str, Call] = {}
 LEAST_CANDIDATE = 0.02  # probability
+LISTED_CANDIDATES = 4  # of the call, which the tree holds however unlikely
+LEAST_RADIUS = 0.02  # within which other samples are shown
 OTHER_SAMPLES = {True: 4, False: 2}  # that need review, and that do not
 
 
@@ -57,24 +59,21 @@ def gather(
     reference: Reference, samples: Samples, call: Call, job: Job, locus: str | None = None, *,
     calls: Mapping[str, Call] = NO_CALLS, metric: Metric = DEFAULT_METRIC,
 ) -> Evidence:  # fmt: skip
-    """At the named locus, or else at the first for which the sample has a sequence."""
+    """At the named locus, or else at the first for which the sample has a sequence. `calls` label the samples."""
     sample = samples.positions.get(call.query, -1)
     placed = _locus_of(samples.loci, sample, locus)
     library = reference.locus(placed.name) if placed else None
     if placed is None or library is None:
         return _lacking(call.query, locus)
-    tip = replace(sample_tip(call.query, call), species="")
+    tip = replace(sample_tip(call.query, calls.get(call.query, call)), species="")
     own = [_Row(tip, codes) for codes in placed.alignment.codes[placed.owners == sample]]
     likely = [candidate.species for candidate in call.candidates if candidate.probability >= LEAST_CANDIDATE]
     species = [call.species, *call.tied, *(each.species for each in call.loci), *likely]
-    neighbours, species, leading = surroundings(reference, library, own[0].codes, species, metric, job)
+    listed = [candidate.species for candidate in call.candidates[:LISTED_CANDIDATES]]
+    neighbours, species, leading = surroundings(reference, library, own[0].codes, species, metric, job, also=listed)
     if neighbours:
-        rival = (
-            next((each.distance for each in neighbours if each.tip.species not in ("", species[0])), 0)
-            if species
-            else 0
-        )
-        own += _other_samples(samples, placed, sample, own[0].codes, max(rival, 0.02), calls, metric, job)
+        rival = next((each.distance for each in neighbours if each.tip.species not in ("", *species[:1])), 0)
+        own += _other_samples(samples, placed, sample, own[0].codes, max(rival, LEAST_RADIUS), calls, metric, job)
     return _assemble(library, own, neighbours, species, leading, metric, job)
 
 
@@ -131,9 +130,9 @@ def _assemble(
     tree = grow_tree(tips, codes, job.inner(), locus.diploid, metric, first=species)
     tree.focus = next((place for place, tip in enumerate(tree.tips) if tip is subject), -1)
     tree.open_species = species[:leading]
-    tree.caption += f", {locus.name}" * (locus.name != UNNAMED_LOCUS)
-    gaps = "" if locus.aligned else "gaps ignored"  # they count in the distances of such a locus
-    tree.caption += f", {gaps}" * bool(gaps)
+    scope = "Nearest haplotypes" + f" at {locus.name}" * (locus.name != UNNAMED_LOCUS)
+    scope += ", gaps ignored" * (not locus.aligned)  # they count in the distances of such a locus
+    tree.caption = f"{scope}; NJ, {metric.distance}"
     compared = species[: max(2, leading)]
     near = max((each.distance for each in neighbours if each.tip.species in species[:leading]), default=np.inf)
     unnamed = [each.tip for each in neighbours if not each.tip.species and each.distance <= near]
@@ -146,7 +145,7 @@ def _assemble(
         subject.id, locus.name, " ".join(f"{notice}." for notice in tree.notices if notice.records),
         next((each.distance for each in neighbours if each.tip.species), None), _nearest_table(neighbours), tree,
         differing_sites(chosen, codes[rows], compared, tree.colours, locus.aligned),
-        replace(haplotype_network(chosen, codes[rows], tree.colours, metric), note=gaps),
+        replace(haplotype_network(chosen, codes[rows], tree.colours, metric), note=scope),
     )  # fmt: skip
 
 

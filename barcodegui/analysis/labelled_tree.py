@@ -16,8 +16,9 @@ from barcodegui.core.job import Job
 from barcodegui.core.records import Notice
 from barcodegui.core.specimens import Reference, Samples
 from barcodegui.core.table import Table
-from barcodegui.phylo.build import build_tree
+from barcodegui.phylo.build import BY_AIC, build_tree
 from barcodegui.phylo.layout import MIXED, lay_out
+from barcodegui.phylo.rooting import subtree
 from barcodegui.phylo.tree import Tree
 
 TREE_TITLES = {"nj": "Neighbour joining", "ml": "Maximum likelihood"}
@@ -55,6 +56,14 @@ class LabelledTree:
         other.tree, other.layout = tree, lay_out(tree, self.groups)
         return other
 
+    def clade(self, node: int) -> "LabelledTree":
+        """What lies beneath a node, in the same colours."""
+        kept = self.tree.tips_under(node)
+        codes = None if self.codes is None else self.codes[kept]
+        part = LabelledTree(subtree(self.tree, node), [self.tips[tip] for tip in kept], codes, list(self.colours))
+        part.caption = self.caption
+        return part
+
     def find(self, id: str) -> int:
         """The tip of a sample or else of a specimen, or -1."""
         return self._places.get((id, True), self._places.get((id, False), -1))
@@ -83,10 +92,11 @@ def label_tree(tree: Tree, reference: Reference | None = None) -> LabelledTree:
 
 def grow_tree(
     tips: Sequence[Tip], codes: Codes, job: Job, diploid: bool, metric: Metric, method: str = "nj", bootstrap: int = 0,
-    first: Sequence[str] = (),
+    model: str = BY_AIC, first: Sequence[str] = (),
 ) -> LabelledTree:  # fmt: skip
     """Rows are numbered for the builder, since a sample may share its id with a specimen."""
-    built = build_tree(Alignment(tuple(map(str, range(len(tips)))), codes), job, method, metric, bootstrap, diploid)
+    alignment = Alignment(tuple(map(str, range(len(tips)))), codes)
+    built = build_tree(alignment, job, method, metric, bootstrap, diploid, model=model)
     kept = list(map(int, built.tree.names))
     labelled = LabelledTree(built.tree, [tips[row] for row in kept], codes[kept], first)
     labelled.notices = tuple(
@@ -100,7 +110,7 @@ def grow_tree(
 
 def whole_tree(
     reference: Reference, samples: Samples | None, calls: Mapping[str, Call], job: Job, locus: str | None = None,
-    method: str = "nj", bootstrap: int = 0, metric: Metric = DEFAULT_METRIC,
+    method: str = "nj", bootstrap: int = 0, metric: Metric = DEFAULT_METRIC, model: str = BY_AIC,
 ) -> LabelledTree:  # fmt: skip
     """Of every specimen and sample at the named locus, or else at the library's first."""
     chosen = reference.locus(locus or "") or reference.loci[0]
@@ -112,7 +122,7 @@ def whole_tree(
     codes = stack_rows(blocks)
     if not chosen.aligned:
         codes, job = align_rows(codes, job.part(0, 0.5, "Aligning")), job.part(0.5, 1)
-    return grow_tree(tips, codes, job, chosen.diploid, metric, method, bootstrap)
+    return grow_tree(tips, codes, job, chosen.diploid, metric, method, bootstrap, model)
 
 
 def stack_rows(blocks: Sequence[Codes]) -> Codes:

@@ -55,11 +55,12 @@ class _Kinds:
 
 def surroundings(
     reference: Reference, locus: Locus, query: Codes, candidates: Sequence[str], metric: Metric, job: Job,
-    skip: int = -1,
+    skip: int = -1, also: Sequence[str] = (),
 ) -> tuple[list[Neighbour], list[str], int]:  # fmt: skip
     """The neighbours from the nearest on, their species, and how many of those lead as candidates.
 
-    The nearest species is always a candidate. `skip` is a specimen to pass over.
+    The nearest species is always a candidate. `skip` is a specimen to pass over, and `also` lists
+    species to take in however far they are.
     """
     training, job = locus_training(reference, locus), job.inner()
     if not len(training):
@@ -83,7 +84,7 @@ def surroundings(
     near = [training.species[label] for label in labels[labels >= 0].tolist()]
     wanted = list(dict.fromkeys(name for name in candidates if name in kinds.labels))[:MOST_CANDIDATES]
     leading = dict.fromkeys([*wanted, *near[:1]])
-    for name in (species := list(dict.fromkeys([*leading, *near]))):
+    for name in (species := list(dict.fromkeys([*leading, *filter(kinds.labels.__contains__, also), *near]))):
         if len(rows := kinds.of_species(name)):
             most = OF_A_CANDIDATE if name in leading else OF_ANOTHER
             keep(training.take(rows).index.search(queries, kinds.of_row[rows], most, metric, job))

@@ -1,7 +1,7 @@
 """A sequence as the figures label it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from barcodegui.core.calls import Call, Verdict
 from barcodegui.core.records import NO_META
@@ -23,6 +23,9 @@ class Tip:
     def specimens(self) -> int:
         return 0 if self.sample else 1 + len(self.twins)
 
+    def stands_for(self, id: str) -> bool:
+        return id == self.id or id in self.twins
+
     @property
     def title(self) -> str:
         return f"{self.id}|{self.name}" if self.name else self.id
@@ -32,6 +35,15 @@ def specimen_tip(reference: Reference, specimen: int, twins: tuple[str, ...] = (
     species = reference.names[specimen]
     name = species or str(reference.taxa[specimen])
     return Tip(reference.ids[specimen], name, species, twins=twins, meta=reference.meta[specimen])
+
+
+def as_decided(calls: Mapping[str, Call], names: Mapping[str, str]) -> dict[str, Call]:
+    """For labelling figures: where the user has given a sample a name, or none, it shows, marked as theirs."""
+    return dict(calls) | {
+        sample: replace(call, identification=f"{name or 'No name'} (by user)", species=name * (name == call.species))
+        for sample, name in names.items()
+        if (call := calls.get(sample))
+    }
 
 
 def sample_tip(sample: str, call: Call | None) -> Tip:

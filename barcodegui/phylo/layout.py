@@ -23,20 +23,22 @@ class Layout:
     top: Floats  # its first child's middle, or -1 for a tip
     shown: Bools  # it is not inside a folded clade
     group: Ints  # the group of all its tips, or MIXED
+    to_scale: bool  # if no branch has a length, each is drawn 1 long, so that the topology still shows
 
 
 def lay_out(tree: Tree, groups: Ints, folded: Bools | None = None) -> Layout:
     """`groups` gives each tip a number, or MIXED for one that belongs with no other."""
     nodes = len(tree)
     folded = np.zeros(nodes, bool) if folded is None else folded
+    parent, length = tree.parent.astype(np.int64), np.maximum(np.nan_to_num(tree.length), 0, dtype=np.float64)
+    to_scale = bool(length[:-1].any())
     made = Layout(
         np.zeros(nodes), np.zeros(nodes), np.zeros(nodes, np.int64), np.zeros(nodes, np.int64), np.zeros(nodes),
         np.full(nodes, -1.0), np.ones(nodes, bool),
-        np.concatenate([groups, np.full(nodes - len(groups), _UNSET)]).astype(np.int64),
+        np.concatenate([groups, np.full(nodes - len(groups), _UNSET)]).astype(np.int64), to_scale,
     )  # fmt: skip
-    parent, length = tree.parent.astype(np.int64), np.maximum(np.nan_to_num(tree.length), 0, dtype=np.float64)
     _count_rows(parent, folded, made.rows, made.first, made.group)
-    _descend(parent, length, folded, made.depth, made.first, made.shown)
+    _descend(parent, length if to_scale else np.ones(nodes), folded, made.depth, made.first, made.shown)
     _centre(parent, folded, made.depth, made.first, made.top, made.middle, made.reach)
     return made
 

@@ -1,16 +1,17 @@
 """The report's content."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from barcodegui.analysis.candidates import Candidates
 from barcodegui.analysis.distributions import distributions
+from barcodegui.analysis.tips import as_decided
 from barcodegui.core.calls import Assignment, Call, Verdict
 from barcodegui.core.distance import Metric
 from barcodegui.core.job import Job
 from barcodegui.core.table import Cell
 from barcodegui.methods.neighbours import metric_of
-from barcodegui.methods.registry import make_method
+from barcodegui.methods.registry import make_method, method_class
 from barcodegui.project.model import Project
 from barcodegui.report.document_blocks import (
     GUTTER,
@@ -32,6 +33,7 @@ from barcodegui.report.document_evidence import (
     distance_text,
     evidence_page,
     percent,
+    reason_text,
     sentence,
     verdict_text,
 )
@@ -51,6 +53,11 @@ from barcodegui.report.project_tables import (
 from barcodegui.report.style import LIGHT
 
 TITLE = "Identification report"
+ROWS_TO_A_PAGE = 100  # rows of the table of calls that take as long as one evidence page
+CALLS_KEY = (
+    "Verdicts and probabilities are the program's, also where the user has decided. The probability is that of the "
+    "species which the method picked, and the distance is to the nearest library specimen."
+)
 MEANINGS = {
     Verdict.CONFIDENT: "The name may go on the label.",
     Verdict.DOUBTFUL: "The name is the likeliest, but should be checked.",
@@ -63,32 +70,36 @@ def document(project: Project, job: Job) -> Iterator[Block]:
     """Blocks are made as they are asked for, so that thousands of evidence pages are never in memory at once."""
     run = latest_run(project)
     metric = metric_of(make_method(run.method, run.parameters))
-    calls = {call.query: call for call in run.calls}
+    names = {sample: made.name for sample, made in project.decisions.items() if made.decided}
+    calls = as_decided({call.query: call for call in run.calls}, names)
+    opinions = {method_class(other.method).title: {c.query: c for c in other.calls} for other in project.opinions()}
     review = [call for call in run.calls if call.needs_review]
     anchors = {call.query: f"sample-{number}" for number, call in enumerate(review, 1)}
+    listed = 0.03 + 0.9 * len(calls) / (len(calls) + ROWS_TO_A_PAGE * len(review))  # progress at the table's end
     job.report(0, "Writing the report")
     yield from _summary(project, run)
     yield Heading(plain("Species list"), anchor="species")
     yield _species(project)
     yield from _candidate_species(project_candidates(project, job.part(0, 0.03)))
-    yield Heading(plain("Calls"), anchor="calls")
+    yield Heading(plain("Calls"), anchor="calls", keep=130)
+    yield Paragraph(plain(CALLS_KEY))
     columns = (
-        Column("Sample", 20), Column("Identification", 30), Column("Verdict", 12), Column("Probability", 11, True),
-        Column("Nearest specimen", 19), Column("Distance", 9, True),
+        Column("Sample", 18), Column("Identification", 35), Column("Verdict", 12), Column("Probability", 11, True),
+        Column("Nearest specimen", 18), Column("Distance", 9, True),
     )  # fmt: skip
-    yield Grid(columns, [_call_row(project, call, anchors.get(call.query, "")) for call in run.calls])
+    yield Grid(columns, _call_rows(project, run, anchors, job.part(0.03, listed)))
     yield Heading(plain("The library's reliability"), anchor="reliability", keep=320)
-    yield from _reliability(project, run, metric, job.part(0.05, 0.1))
+    yield from _reliability(project, run, metric, job.part(listed, listed + 0.05))
     yield from _curation(project)
     yield from methods_section(project, run)
-    pages = job.part(0.1, 1, "Writing the evidence pages")
+    pages = job.part(listed + 0.05, 1, "Writing the evidence pages")
     for number, call in enumerate(sorted(review, key=lambda call: call.verdict is Verdict.UNUSABLE)):
         pages.report(number / len(review))
         if number == 0:
             yield Heading(plain("Samples that need review"), new_page=True, anchor="evidence")
         new_page = number > 0 and call.verdict is not Verdict.UNUSABLE
         yield Heading(plain(call.query), 3, new_page, anchors[call.query])
-        yield from evidence_page(project, call, calls, metric, job.inner())
+        yield from evidence_page(project, call, calls, opinions, metric, job.inner())
 
 
 def _summary(project: Project, run: Assignment) -> Iterator[Block]:
@@ -125,13 +136,17 @@ def _species(project: Project) -> Grid:
     return Grid(columns, [Row([taxon(str(name)), *map(_cell, numbers)]) for name, *numbers in table.rows])
 
 
+def _call_rows(project: Project, run: Assignment, anchors: Mapping[str, str], job: Job) -> Iterator[Row]:
+    for number, call in enumerate(run.calls):
+        if number % 50 == 0:
+            job.report(number / len(run.calls))
+        yield _call_row(project, call, anchors.get(call.query, ""))
+
+
 def _call_row(project: Project, call: Call, anchor: str) -> Row:
     final, decision = project.final_name(call), decision_text(project, call)
-    reason = sentence(call, call.reason + " " * bool(decision), LIGHT.muted) if call.needs_review else []
-    name = [
-        *taxon(final.name),
-        *([Run(" " * bool(final.name) + "(user's decision)", LIGHT.accent)] if final.by_user else []),
-    ]
+    reason = sentence(call, reason_text(call) + " " * bool(decision), LIGHT.muted) if call.needs_review else []
+    name = [*taxon(final.name or "No name"), *[Run(" (by user)", LIGHT.accent)] * final.by_user]
     cells = [
         plain(call.query), name, verdict_text(call.verdict), plain(percent(call.probability)), plain(call.nearest),
         plain(distance_text(call.distance)),
@@ -149,11 +164,10 @@ def _reliability(project: Project, run: Assignment, metric: Metric, job: Job) ->
             "How often a name was right at each stated probability, when the library's own specimens were left out."
         )
         figures.append((ReliabilityFigure(curve), caption))
-    for number, locus in enumerate(reference.loci):
+    for locus in reference.loci:
         spread = distributions(reference, job, locus.name, metric)
         caption = "Distances within and between the library's species" + ", from a random part of it" * spread.sampled
-        caption += "; the marks are the samples that need review." if number == 0 else "."
-        figures.append((HistogramFigure(spread, run.calls if number == 0 else ()), caption))
+        figures.append((HistogramFigure(spread, run.calls), caption + "; the marks are the samples that need review."))
     for start in range(0, len(figures), 2):
         pair = figures[start : start + 2]
         sides = ("Left: ", "Right: ") if len(pair) == 2 else ("",)
@@ -179,7 +193,7 @@ def _candidate_species(candidates: Candidates) -> Iterator[Block]:
                 taxon(c.relative),
                 plain(distance_text(c.distance)),
             ],
-            muted(", ".join(c.samples)),
+            muted(", ".join(c.samples) + ". Within the threshold of its nearest species." * (not c.distinct)),
         )
         for c in candidates.species
     ]

@@ -1,6 +1,6 @@
 """What a report is made of, whether it is then set as PDF or as HTML. Text is never markup."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -54,7 +54,7 @@ class Row(NamedTuple):
 @dataclass(frozen=True)
 class Grid:
     columns: Sequence[Column]
-    rows: Sequence[Row]
+    rows: Iterable[Row]  # read once
 
 
 @dataclass(frozen=True)

@@ -35,7 +35,7 @@ from barcodegui.report.project_tables import library_of, status_of
 from barcodegui.report.style import LIGHT, SYMBOLS
 
 LISTED_CANDIDATES, LISTED_SPECIMENS, SITE_BLOCKS = 4, 5, 2
-TREE_WIDTH, HISTOGRAM_HEIGHT, LEAST_PLATE = 400, 140, 310
+TREE_WIDTH, HISTOGRAM_HEIGHT, LEAST_PLATE = 390, 160, 380
 LONGEST_DETAILS = 90
 
 
@@ -65,6 +65,11 @@ def sentence(call: Call, text: str, colour: str) -> list[Run]:
     ]
 
 
+def reason_text(call: Call) -> str:
+    """With the flags that the reason does not already give."""
+    return " ".join([call.reason, *(flag.text for flag in call.flags if flag.text not in call.reason)])
+
+
 def decision_text(project: Project, call: Call) -> list[Run]:
     """What the user has decided or noted, and what the program had proposed if that was something else."""
     made, runs = project.decision(call.query), []
@@ -81,7 +86,11 @@ def decision_text(project: Project, call: Call) -> list[Run]:
     return runs
 
 
-def evidence_page(project: Project, call: Call, calls: Mapping[str, Call], metric: Metric, job: Job) -> Iterator[Block]:
+def evidence_page(
+    project: Project, call: Call, calls: Mapping[str, Call], opinions: Mapping[str, Mapping[str, Call]], metric: Metric,
+    job: Job,
+) -> Iterator[Block]:  # fmt: skip
+    """`calls` label the samples in the figures. `opinions` holds other methods' calls, by the method's title."""
     chance = [*muted("   probability of "), *taxon(call.species), *muted(f" {percent(call.probability)}")]
     yield Paragraph(
         [
@@ -91,11 +100,19 @@ def evidence_page(project: Project, call: Call, calls: Mapping[str, Call], metri
             *(chance if call.species else []),
         ]
     )
-    flags = [flag.text for flag in call.flags if flag.text not in call.reason]
-    field = [*plain(" Field identification: "), *taxon(call.field_name)] if call.field_name not in call.reason else []
-    yield Paragraph([*sentence(call, " ".join([call.reason, *flags]), LIGHT.text), *field])
+    field = (
+        [*plain(" Field identification: "), *taxon(call.field_name)] if call.field_name not in reason_text(call) else []
+    )
+    yield Paragraph([*sentence(call, reason_text(call), LIGHT.text), *field])
     if decision := decision_text(project, call):
         yield Paragraph(decision)
+    if remarks := " ".join(filter(None, (call.method_doubt, call.method_note))):
+        yield Paragraph([*muted("The method's own account: "), *sentence(call, remarks, LIGHT.muted)])
+    if others := [(title, theirs[call.query]) for title, theirs in opinions.items() if call.query in theirs]:
+        yield Grid(
+            [Column("Other method", 30), Column("Identification", 55), Column("Verdict", 15)],
+            [Row([plain(title), taxon(other.identification), verdict_text(other.verdict)]) for title, other in others],
+        )
     if call.candidates:
         columns = [Column("Candidate", 40), Column("Probability", 12, True), Column("Nearest specimen", 26)]
         columns += [Column("Distance", 10, True), Column("In library", 12, True)]
@@ -140,13 +157,14 @@ def _figures(reference: Reference, evidence: Evidence, call: Call, metric: Metri
     side = [(histogram, HISTOGRAM_HEIGHT), (NetworkFigure(evidence.network), height - HISTOGRAM_HEIGHT)]
     yield Plate(
         [(TREE_WIDTH, [(tree, height)]), (WIDTH - TREE_WIDTH - GUTTER, side)],
-        "The nearest haplotypes as a tree (+2: two more specimens have that sequence), the sample's distance among "
-        "the library's, and the candidates' haplotype network (a tick for each difference).",
+        "Left: neighbour-joining tree of the nearest haplotypes (+2: two more specimens have that sequence; a "
+        "triangle is a clade of one species). Right: the sample's distance among the library's, and the candidates' "
+        "minimum spanning network (a tick for each difference; pale links are equally short alternatives).",
     )
     yield _nearest(evidence.nearest)
     blocks = SitesFigure(evidence.sites).blocks(type, WIDTH)
     shown = sum(len(block.columns) for block in blocks[:SITE_BLOCKS])
-    caption = "A dot is the same base as the sample's; positions in bold separate the two leading species."
+    caption = "A dot is the same base as the sample's; sites in bold part the two leading species' nearest haplotypes."
     if len(blocks) > SITE_BLOCKS:
         caption += f" These are the first {shown} of {len(evidence.sites.positions)} sites that differ."
     yield Plate(

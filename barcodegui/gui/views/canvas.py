@@ -52,8 +52,9 @@ class _Sheet(pg.ViewBox):  # type: ignore[misc]
 
 class Canvas(pg.GraphicsView):  # type: ignore[misc]
     clicked = Signal(object)  # a Target
-    double_clicked = Signal(object)  # a Target, or None
-    menu_requested = Signal(object, QPoint)  # likewise, and where
+    double_clicked = Signal(object)  # likewise; where there is nothing to act on, a double click zooms in
+    menu_requested = Signal(object, QPoint)  # a Target or None, and where
+    hovered = Signal(object)  # a Target, or None
     moved = Signal()  # the part in view is another
 
     def __init__(self) -> None:
@@ -140,10 +141,10 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
             min(max(factor, least / now), DEEPEST_ZOOM * legible / now) if zooms else 1
             for zooms, legible, now, least in sizes
         )
+        zoomed = Box(0, 0, sheet.width * across, sheet.height * down)
+        to_x, to_y = self.figure.follow(self.type, view, sheet, zoomed, (x, y))
         self._steered = True
-        self.place(
-            Box(x + (sheet.left - x) * across, y + (sheet.top - y) * down, sheet.width * across, sheet.height * down)
-        )
+        self.place(zoomed._replace(left=x - to_x, top=y - to_y))
 
     def slide(self, across: float, down: float) -> None:
         sheet, self._steered = self.sheet, True
@@ -202,6 +203,11 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         target = None if event.buttons() != Qt.MouseButton.NoButton else self.pick(event.position())
         active = target is not None and (target.id or target.place)
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor if active else Qt.CursorShape.ArrowCursor)
+        self.hovered.emit(target)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        super().leaveEvent(event)
+        self.hovered.emit(None)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if event.button() != Qt.MouseButton.RightButton:
@@ -211,7 +217,11 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
             self.clicked.emit(target)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        self.double_clicked.emit(self.pick(event.position()))
+        target = self.pick(event.position())
+        if target and (target.id or target.place):
+            self.double_clicked.emit(target)
+        else:
+            self.zoom(3, (event.position().x(), event.position().y()))
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         self.menu_requested.emit(self.pick(event.pos()), event.globalPos())

@@ -7,6 +7,7 @@ from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QMenu
 
+from barcodegui.analysis.lined_reads import on_strand
 from barcodegui.core.alphabet import LETTERS
 from barcodegui.core.records import Trace
 from barcodegui.gui.views.canvas import Canvas
@@ -14,7 +15,9 @@ from barcodegui.gui.views.panel import FigureView
 from barcodegui.report.figures.chromatogram import BASE, START, STOP, ChromatogramFigure
 from barcodegui.report.figures.ink import Target
 
-_TYPED = set(LETTERS) - {"-"}
+_TYPED = set(LETTERS) - {"-"} | set("[]")
+_STEPS = {Qt.Key.Key_Left: (0, -1), Qt.Key.Key_Right: (0, 1), Qt.Key.Key_Up: (-1, 0), Qt.Key.Key_Down: (1, 0)}
+_DELETING = (Qt.Key.Key_Delete, Qt.Key.Key_Backspace)
 
 
 class _TraceCanvas(Canvas):
@@ -29,18 +32,41 @@ class _TraceCanvas(Canvas):
     def move_trim(self, read: int, end: int, boundary: int) -> None:
         if figure := self._reads:
             start, stop = figure.kept[read]
-            boundary = min(max(boundary, 0), len(figure.traces[read].bases))
             figure.kept[read] = (min(boundary, stop), stop) if end == START else (start, max(boundary, start))
             self.redraw()
 
     def commit_trim(self, read: int) -> None:
-        if (figure := self._reads) and figure.kept[read] != figure.traces[read].kept:
+        if (figure := self._reads) and figure.kept[read] != figure.reads[read].trace.kept:
             self.trim_edited.emit(read, *figure.kept[read])
 
-    def trim(self, read: int, end: int, base: int) -> None:
-        """Make this base the first or the last that is kept."""
-        self.move_trim(read, end, base + (end == STOP))
-        self.commit_trim(read)
+    def trim(self, read: int, base: int, leftmost: bool) -> None:
+        """Make this base the leftmost or the rightmost that is kept."""
+        if figure := self._reads:
+            end = START if leftmost != figure.reads[read].trace.reverse else STOP
+            self.move_trim(read, end, base + (end == STOP))
+            self.commit_trim(read)
+
+    def set_base(self, read: int, base: int, letter: str) -> None:
+        """`letter` is on the strand that is shown. Typing the same letter confirms a base in doubt."""
+        if figure := self._reads:
+            lined = figure.reads[read]
+            if letter != lined.letters[base] or lined.doubtful[base]:
+                self.base_edited.emit(read, base, on_strand(lined.trace, letter))
+
+    def go_to_doubt(self, forwards: bool) -> None:
+        if (figure := self._reads) and (doubts := figure.doubts()[:: 1 if forwards else -1]):
+            here = figure.order(figure.cursor) if figure.cursor[0] >= 0 else None
+            ahead = (at for at in doubts if at != figure.cursor and here and (figure.order(at) > here) == forwards)
+            figure.cursor = next(ahead, doubts[0])
+            self.centre(self.sheet)
+
+    def _step(self, figure: ChromatogramFigure, down: int, across: int) -> None:
+        read, base = figure.cursor
+        column = figure.reads[read].columns[base] if read >= 0 else figure.reads[0].edges[list(figure.kept[0])].min()
+        if (lined := figure.reads[to := min(max(read + down, 0), len(figure.reads) - 1)]).letters:
+            base = base + (-across if lined.trace.reverse else across) if to == read else lined.nearest(column)
+            figure.cursor = to, min(max(base, 0), len(lined.letters) - 1)
+            self.centre(self.sheet)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         target = self.pick(event.position())
@@ -51,7 +77,7 @@ class _TraceCanvas(Canvas):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._held and self._reads:
-            self.move_trim(*self._held, self._reads.boundary(self.sheet, event.position().x()))
+            self.move_trim(*self._held, self._reads.boundary(self._held[0], self.sheet, event.position().x()))
         else:
             super().mouseMoveEvent(event)
 
@@ -72,29 +98,25 @@ class _TraceCanvas(Canvas):
     def _edits(self, event: QKeyEvent) -> bool:
         command = event.modifiers() & (Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier)
         on_base = self._reads is not None and self._reads.cursor[0] >= 0
-        return on_base and not command and event.text().upper() in _TYPED | {"[", "]"}
+        return on_base and not command and (event.text().upper() in _TYPED or event.key() in _DELETING)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        figure, key, letter = self._reads, Qt.Key, event.text().upper()
-        steps = {key.Key_Left: (0, -1), key.Key_Right: (0, 1), key.Key_Up: (-1, 0), key.Key_Down: (1, 0)}
-        if figure and event.key() in steps:
-            (read, base), (down, across) = figure.cursor, steps[Qt.Key(event.key())]
-            base = base + across if read >= 0 else figure.kept[0][0]
-            read = min(max(read + down, 0), len(figure.traces) - 1)
-            figure.cursor = read, min(max(base, 0), len(figure.traces[read].bases) - 1)
-            self.centre(self.sheet)
+        figure, letter = self._reads, "-" if event.key() in _DELETING else event.text().upper()
+        if figure and event.key() in _STEPS:
+            self._step(figure, *_STEPS[Qt.Key(event.key())])
+        elif letter in (".", ","):
+            self.go_to_doubt(letter == ".")
         elif figure and self._edits(event):
-            read, base = figure.cursor
             if letter in "[]":
-                self.trim(read, START if letter == "[" else STOP, base)
-            elif letter != figure.traces[read].bases[base]:
-                self.base_edited.emit(read, base, letter)
+                self.trim(*figure.cursor, letter == "[")
+            else:
+                self.set_base(*figure.cursor, letter)
         else:
             super().keyPressEvent(event)
 
 
 class ChromatogramView(FigureView):
-    base_edited = Signal(int, int, str)  # the read, a place in its bases, and the new letter
+    base_edited = Signal(int, int, str)  # the read, a place in its bases, and the new letter as read
     trim_edited = Signal(int, int, int)  # the read, and the range of its bases to keep
 
     def __init__(self) -> None:
@@ -109,9 +131,10 @@ class ChromatogramView(FigureView):
             self.clear("This sample has no chromatogram.")
             return
         old, figure = self.canvas.figure, ChromatogramFigure(traces)
-        same = isinstance(old, ChromatogramFigure) and [t.name for t in old.traces] == [t.name for t in traces]
+        same = isinstance(old, ChromatogramFigure) and [r.trace.name for r in old.reads] == [t.name for t in traces]
         if isinstance(old, ChromatogramFigure) and same:
-            figure.cursor = old.cursor
+            read, base = old.cursor  # another sample's reads may have the same names
+            figure.cursor = old.cursor if base < len(traces[read].bases) else figure.cursor
         self.canvas.set_figure(figure, keep_place=same)
 
     def _clicked(self, target: Target) -> None:
@@ -124,7 +147,10 @@ class ChromatogramView(FigureView):
             read, _, base = target.place
             self._clicked(target)
             for letter in "ACGTN":
-                menu.addAction(f"Change to {letter}\t{letter}", partial(self.base_edited.emit, read, base, letter))
-            menu.addAction("Keep from here\t[", partial(self._traces.trim, read, START, base))
-            menu.addAction("Keep up to here\t]", partial(self._traces.trim, read, STOP, base))
-            menu.addSeparator()
+                menu.addAction(f"Change to {letter}\t{letter}", partial(self._traces.set_base, read, base, letter))
+            menu.addAction("Delete this base\tDel", partial(self._traces.set_base, read, base, "-"))
+            menu.addAction("Keep from here\t[", partial(self._traces.trim, read, base, True))
+            menu.addAction("Keep up to here\t]", partial(self._traces.trim, read, base, False))
+        menu.addAction("Next base in doubt\t.", partial(self._traces.go_to_doubt, True))
+        menu.addAction("Previous base in doubt\t,", partial(self._traces.go_to_doubt, False))
+        menu.addSeparator()

@@ -34,7 +34,8 @@ class HistogramView(FigureView):
         self._selection = id, distance
         call, figure = self._calls.get(id), self.canvas.figure
         if isinstance(figure, HistogramFigure):
-            figure.mark(id, call.distance if call and distance is None else distance, call.verdict if call else None)
+            distance = figure.distance_of(call) if call and distance is None else distance
+            figure.mark(id, distance, call.verdict if call else None)
             self.canvas.redraw()
 
     def _rebuild(self) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 
 from PySide6.QtCore import QPoint, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QFileDialog, QGridLayout, QMenu, QMessageBox, QProgressDialog, QScrollBar, QWidget
+from PySide6.QtWidgets import QFileDialog, QGridLayout, QLabel, QMenu, QMessageBox, QProgressDialog, QScrollBar, QWidget
 
 from barcodegui.core.job import Job
 from barcodegui.gui.views.canvas import Canvas
@@ -84,20 +84,14 @@ class FigureView(QWidget):
     def _in_worker(self, title: str, work: Callable[[Job], Any], done: Callable[[Any], object] | None = None) -> None:
         """With a progress dialog if it takes long."""
         dialog = QProgressDialog(title + "…", "Cancel", 0, 0, self, minimumDuration=500)
+        dialog.findChildren(QLabel)[0].setTextFormat(Qt.TextFormat.PlainText)  # the title may hold a file's name
         dialog.setValue(0)
         dialog.canceled.connect(lambda: self._workers.cancel(title))
-        self._workers.start(
-            Task(
-                title,
-                lambda job, _emit: work(job),
-                seed=1,
-                quiet=True,
-                each=None,
-                done=done,
-                failed=self._warn,
-                ended=dialog.deleteLater,
-            )
-        )
+        task = Task(
+            title, lambda job, _emit: work(job), seed=1, quiet=True, each=None, done=done, failed=self._warn,
+            ended=dialog.deleteLater,
+        )  # fmt: skip
+        self._workers.start(task)
 
     def _warn(self, message: str) -> None:
         box = QMessageBox(QMessageBox.Icon.Warning, self.accessibleName(), message, parent=self)

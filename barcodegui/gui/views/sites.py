@@ -2,6 +2,7 @@
 
 from barcodegui.analysis.sites import Sites
 from barcodegui.gui.views.panel import FigureView
+from barcodegui.report.figures.ink import Target
 from barcodegui.report.figures.sites import SitesFigure
 
 
@@ -11,3 +12,13 @@ class SitesView(FigureView):
 
     def show_sites(self, sites: Sites | None, message: str = "") -> None:
         self.canvas.set_figure(SitesFigure(sites) if sites else None, message)
+
+    def select(self, id: str) -> None:
+        """Its row comes into view, and the columns stay."""
+        super().select(id)
+        sheet = self.canvas.sheet
+        self.canvas.centre(sheet)
+        self.canvas.place(self.canvas.sheet._replace(left=sheet.left))
+
+    def _mark(self, target: Target) -> None:
+        super().select(target.id)

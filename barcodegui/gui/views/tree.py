@@ -27,6 +27,7 @@ class TreeView(FigureView):
     def __init__(self) -> None:
         super().__init__(TreeFigure.name)
         self._support = True
+        self._whole: FoldedTree | None = None  # while only a clade of it is shown
         self.search = QLineEdit(placeholderText="Find in tree", clearButtonEnabled=True)
         self.search.setAccessibleName("Find in tree")
         self.search.setToolTip("Type part of a name or an id. Enter goes to the next match.")
@@ -38,10 +39,12 @@ class TreeView(FigureView):
         self.fold = self._tool("Fold", "Fold every species to a triangle", self._fold_species, checkable=True)
         self.circular = self._tool("Circular", "Draw the tree in a circle", self._reshape, checkable=True)
         self.more = self._tool("More", "Rooting, copying and saving", self._open_menu)
-        tools = self.fit, self.fold, self.circular, self.more
+        self.whole = self._tool("Whole tree", "Leave this clade", self.show_whole)
+        tools = self.whole, self.fit, self.fold, self.circular, self.more
         self._controls = (self.search, *tools)
         self.grid.addLayout(row(self.search, self.matches, None, *tools, margin=2, spacing=3), 0, 0, 1, 2)
         self.canvas.double_clicked.connect(self._double_clicked)
+        self.canvas.hovered.connect(self._hover)
         self.clear()
 
     @property
@@ -55,6 +58,7 @@ class TreeView(FigureView):
         for control in self._controls:
             control.setEnabled(labelled is not None)
         self.fold.setChecked(False)
+        self._leave_clade()
         if labelled is None:
             self.matches.clear()
             self.canvas.set_figure(None, message)
@@ -62,13 +66,11 @@ class TreeView(FigureView):
             self._show(FoldedTree(labelled), labelled.focus)
 
     def select(self, id: str) -> None:
+        if self._whole and self.figure and self.figure.shape.labelled.find(id) < 0 <= self._whole.labelled.find(id):
+            self.show_whole()
         figure = self.figure
         if figure and (figure.chosen < 0 or figure.shape.tips[figure.chosen].id != id):
             self._go_to(figure.shape.labelled.find(id))
-
-    def current_tree(self) -> Tree | None:
-        """As it is now rooted and ordered, with `id|name` at the tips."""
-        return self.figure.shape.labelled.named_tree() if self.figure else None
 
     def toggle_fold(self, node: int) -> None:
         """The clade stays where it is on the screen."""
@@ -82,22 +84,50 @@ class TreeView(FigureView):
                 canvas.place(sheet._replace(top=before[1] - now.position(canvas.type, sheet, node)[1]))
 
     def rearrange(self, change: Callable[[Tree], Tree]) -> None:
-        if figure := self.figure:
-            labelled = figure.shape.labelled
+        self._redraw_as(lambda labelled: labelled.rearranged(change(labelled.tree)))
 
-            def work(_job: object) -> FoldedTree:
-                shape = FoldedTree(labelled.rearranged(change(labelled.tree)))
-                return shape.with_species_folded(True) if folded else shape
+    def show_clade(self, node: int) -> None:
+        """The clade alone, with its branches stretched to fill the view."""
+        self._redraw_as(lambda labelled: labelled.clade(node))
 
-            def done(shape: FoldedTree) -> None:
-                if self.figure and self.figure.shape.labelled is labelled:
-                    self._show(shape, self.figure.chosen)
+    def show_whole(self) -> None:
+        if whole := self._whole:
+            self._leave_clade()
+            self._show(whole, self._chosen_in(whole))
 
-            folded = self.fold.isChecked()
-            if len(labelled.tips) <= AT_ONCE:
-                done(work(None))
-            else:
-                self._in_worker("Rearranging the tree", work, done)
+    def _leave_clade(self) -> None:
+        self._whole = None
+        self.whole.hide()
+
+    def _chosen_in(self, shape: FoldedTree) -> int:
+        """The selected tip's place in another tree, or -1."""
+        figure = self.figure
+        if figure is None or figure.chosen < 0:
+            return -1
+        if shape.tips is figure.shape.tips:
+            return figure.chosen
+        return shape.labelled.find(figure.shape.tips[figure.chosen].id)
+
+    def _redraw_as(self, derive: Callable[[LabelledTree], LabelledTree]) -> None:
+        if self.figure is None:
+            return
+        before, folded = self.figure.shape, self.fold.isChecked()
+
+        def work(_job: object) -> FoldedTree:
+            shape = FoldedTree(derive(before.labelled))
+            return shape.with_species_folded(True) if folded else shape
+
+        def done(shape: FoldedTree) -> None:
+            if self.figure and self.figure.shape.labelled is before.labelled:
+                if shape.tips is not before.tips:
+                    self._whole = self._whole or before
+                    self.whole.show()
+                self._show(shape, self._chosen_in(shape))
+
+        if len(before.tips) <= AT_ONCE:
+            done(work(None))
+        else:
+            self._in_worker("Rearranging the tree", work, done)
 
     def save_tree(self, plain: bool = False) -> None:
         if self.figure and (path := self._ask_path("Save tree", "Tree", TREE_FILES)):
@@ -161,14 +191,22 @@ class TreeView(FigureView):
             place = (found.index(figure.chosen) + 1) % len(found) if figure.chosen in found else 0
             self._go_to(found[place])
             self.matches.setText(f"{place + 1:,} of {len(found):,}")
+            if not (tip := figure.shape.tips[found[place]]).sample:  # selecting a sample would replace this tree
+                self.specimen_selected.emit(tip.id)
 
     def _mark(self, target: Target) -> None:
         if self.figure:
             self.figure.chosen = target.place[0]
             self.canvas.redraw()
 
-    def _double_clicked(self, target: Target | None) -> None:
-        if target and target.place and not target.id:
+    def _hover(self, target: Target | None) -> None:
+        node = target.place[0] if target and target.place else -1
+        if self.figure and self.figure.hovered != node:
+            self.figure.hovered = node
+            self.canvas.redraw()
+
+    def _double_clicked(self, target: Target) -> None:
+        if not target.id:
             self.toggle_fold(target.place[0])
 
     def _open_menu(self) -> None:
@@ -182,6 +220,8 @@ class TreeView(FigureView):
         what = "tree" if node == shape.tree.root else "clade" if shape.inner[node] else "tip"
         if what == "clade" or shape.folded[node]:
             menu.addAction("Unfold" if shape.folded[node] else "Fold", partial(self.toggle_fold, node))
+        if what == "clade":
+            menu.addAction("Show only this clade", partial(self.show_clade, node))
         if what != "tree":
             menu.addAction("Root here", partial(self.rearrange, lambda tree: rooting.reroot(tree, node)))
         menu.addAction("Root at the midpoint", partial(self.rearrange, rooting.midpoint))

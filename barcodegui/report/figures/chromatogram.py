@@ -1,17 +1,22 @@
-"""A specimen's Sanger reads, one above the other."""
+"""A specimen's Sanger reads, lined up one above the other."""
 
+import copy
+import math
 from collections.abc import Sequence
 from html import escape
 
 import numpy as np
 
+from barcodegui.align.traces import EDITED
+from barcodegui.analysis.lined_reads import LinedRead, line_up, on_strand
 from barcodegui.core.alphabet import BASES
-from barcodegui.core.arrays import Floats
+from barcodegui.core.arrays import Floats, Ints
+from barcodegui.core.calls import Verdict
 from barcodegui.core.records import Trace
-from barcodegui.report.figures.ink import CENTRE, LEFT, RIGHT, Box, Figure, Ink, Point, Run, Target, Type
-from barcodegui.report.figures.parts import SMALL
+from barcodegui.report.figures.ink import CENTRE, Box, Figure, Ink, Point, Run, Target, Type
+from barcodegui.report.figures.parts import SMALL, count
 
-LEAST_HEIGHT = 96
+LEAST_HEIGHT, PRINTED_HEIGHT = 62, 90
 MARGIN = 12
 BEST_QUALITY = 60
 BASE, START, STOP = range(3)  # what a target is, after its read's number
@@ -24,90 +29,130 @@ class ChromatogramFigure(Figure):
     zooms = (True, False)
 
     def __init__(self, traces: Sequence[Trace]) -> None:
-        self.traces = traces
-        self.cursor = (-1, -1)  # a read and a base
+        self.reads = line_up(traces)
+        self.cursor = (-1, -1)  # a read, and a place in its bases
         self.kept = [trace.kept for trace in traces]  # follows a trim handle while it is dragged
-        self._longest = max(1, *(len(trace.bases) for trace in traces))
+        self._columns = range(math.ceil(max(1, *(read.edges.max() for read in self.reads))))
         self._heights = [_tall_peak(trace) for trace in traces]
 
     def size(self, type: Type, width: float, height: float) -> Point:
-        return max(width, self._longest * type.line + 2 * MARGIN), max(height, LEAST_HEIGHT * len(self.traces))
+        least = LEAST_HEIGHT if height else PRINTED_HEIGHT
+        return max(width, len(self._columns) * type.line + 2 * MARGIN), max(height, least * len(self.reads))
+
+    def blocks(self, type: Type, width: float) -> list["ChromatogramFigure"]:
+        across, blocks = int((width - 2 * MARGIN) // type.line), []
+        for start in range(0, len(self._columns), across):
+            blocks.append(copy.copy(self))
+            blocks[-1]._columns = range(start, start + across)
+        return blocks
 
     def focus(self, type: Type, sheet: Box) -> Point:
-        read, base = self.cursor if self.cursor[0] >= 0 else (0, self.kept[0][0] + 12)
-        return sheet.left + MARGIN + base * self._pitch(sheet), sheet.top + (read + 0.5) * sheet.height / len(
-            self.traces
-        )
+        """The cursor, or else the first base in doubt, or else the start of what is kept."""
+        read, base = self.cursor if self.cursor[0] >= 0 else next(iter(self.doubts()), (-1, -1))
+        column = self.reads[read].columns[base] if read >= 0 else self.reads[0].edges[list(self.kept[0])].min() + 20
+        return float(self._xs(sheet, column)), sheet.top + (max(0, read) + 0.5) * sheet.height / len(self.reads)
 
-    def boundary(self, sheet: Box, x: float) -> int:
-        """The gap between bases that is nearest to a point."""
-        return round((x - sheet.left - MARGIN) / self._pitch(sheet))
+    def doubts(self) -> list[tuple[int, int]]:
+        """The read and the place of each base in doubt, from left to right."""
+        found = [
+            (number, int(base)) for number, read in enumerate(self.reads) for base in np.flatnonzero(read.doubtful)
+        ]
+        return sorted(found, key=self.order)
+
+    def order(self, place: tuple[int, int]) -> tuple[float, int]:
+        return float(self.reads[place[0]].columns[place[1]]), place[0]
+
+    def boundary(self, read: int, sheet: Box, x: float) -> int:
+        """The gap between a read's bases that is nearest to a point."""
+        return int(np.abs(self._xs(sheet, self.reads[read].edges) - x).argmin())
 
     def _pitch(self, sheet: Box) -> float:
-        return max(1e-3, (sheet.width - 2 * MARGIN) / self._longest)
+        return max(1e-3, (sheet.width - 2 * MARGIN) / len(self._columns))
+
+    def _xs(self, sheet: Box, columns: Floats) -> Floats:
+        return sheet.left + MARGIN + (columns - self._columns.start + 0.5) * self._pitch(sheet)
 
     def draw(self, ink: Ink, view: Box, sheet: Box) -> None:
-        height = sheet.height / len(self.traces)
+        height = sheet.height / len(self.reads)
         ink.clip(view)
-        for read in range(len(self.traces)):
-            band = Box(view.left, sheet.top + read * height, view.width, height)
+        for number in range(len(self.reads)):
+            band = Box(view.left, sheet.top + number * height, view.width, height)
             if band.meets(view):
-                self._read(ink, read, band, sheet.left + MARGIN, self._pitch(sheet))
+                self._read(ink, number, band, sheet)
         ink.clip(None)
 
-    def _read(self, ink: Ink, read: int, band: Box, origin: float, pitch: float) -> None:
-        theme, line, trace, (start, stop) = ink.theme, ink.type.line, self.traces[read], self.kept[read]
-        plot, letters = band.inset(0, 2 * line + 4, 0, line + 1), band.top + 1.5 * line + 3
-        first = max(0, int((band.left - origin) / pitch) - 1)
-        bases = np.arange(first, min(len(trace.bases), int((band.right - origin) / pitch) + 2))
-        xs = origin + (bases + 0.5) * pitch
-        edges = origin + start * pitch, origin + stop * pitch
-        for left, right in ((band.left, min(edges[0], band.right)), (max(edges[1], band.left), band.right)):
-            if left < right:
-                ink.rectangle(
-                    Box(left, plot.top - line, right - left, plot.height + line), theme.tint(theme.muted, 0.16)
-                )
-        title = f"  {'reverse' if trace.reverse else 'forward'} read, bases {start + 1} to {stop} kept"
-        words = [Run(trace.name, theme.text, bold=True), Run(title if stop > start else "  nothing kept", theme.muted)]
-        ink.text(band.left + 6, band.top + 2 + line / 2, ink.type.shorten(words, band.width - 12))
+    def _read(self, ink: Ink, number: int, band: Box, sheet: Box) -> None:
+        theme, line, read, pitch = ink.theme, ink.type.line, self.reads[number], self._pitch(sheet)
+        body, plot = band.inset(0, line + 2, 0, 2), band.inset(0, 2 * line + 2, 0, 2)
+        centres, edges = self._xs(sheet, read.columns), self._xs(sheet, read.edges)
+        bases = np.flatnonzero((centres > band.left - pitch) & (centres < band.right + pitch))
+        handles = edges[list(self.kept[number])]
+        for left, right in ((edges.min(), handles.min()), (handles.max(), edges.max())):
+            if (left := max(left, band.left)) < (right := min(right, band.right)):
+                ink.rectangle(body._replace(left=left, width=right - left), theme.tint(theme.muted, 0.16))
+        title = [] if self._columns.start else self._title(ink, number, band.width)
+        taken = band.left + 6 + ink.text(band.left + 6, band.top + 2 + line / 2, title)
         if len(bases):
-            tops = plot.bottom - plot.height * np.minimum(trace.quality[bases], BEST_QUALITY) / BEST_QUALITY
-            sides = np.column_stack([xs - pitch / 2, xs + pitch / 2]).ravel().tolist()
+            tops = plot.bottom - plot.height * np.minimum(read.trace.quality[bases], BEST_QUALITY) / BEST_QUALITY
+            sides = np.column_stack([edges[bases], edges[bases + 1]]).ravel().tolist()
             steps = list(zip(sides, np.repeat(tops, 2).tolist(), strict=True))
             ink.polygon([(sides[0], plot.bottom), *steps, (sides[-1], plot.bottom)], theme.tint(theme.accent, 0.1))
-            if self.cursor[0] == read:
-                box = Box(origin + self.cursor[1] * pitch, plot.top - line, pitch, plot.height + line)
-                ink.rectangle(box, theme.tint(theme.accent, 0.25), theme.accent)
-            self._signal(ink, read, trace.peaks[bases].astype(float), xs, plot)
+            for base in bases[read.doubtful[bases]].tolist():
+                spot = body._replace(left=centres[base] - pitch / 2, width=pitch)
+                ink.rectangle(spot, theme.tint(theme.verdict(Verdict.DOUBTFUL), 0.25))
+            if self.cursor[0] == number and ink.screen:
+                spot = body._replace(left=centres[self.cursor[1]] - pitch / 2, width=pitch)
+                ink.rectangle(spot, theme.tint(theme.accent, 0.25), theme.accent)
+            self._signal(ink, number, bases, centres[bases], plot)
+            self._letters(ink, number, bases, centres[bases], body, pitch)
         every = next(step for step in (10, 50, 100, 1000, 10**9) if step * pitch >= 40)
-        for base, x in zip(bases.tolist(), xs.tolist(), strict=True):
-            letter = trace.bases[base]
-            if pitch >= 0.7 * ink.type.size:
-                colour = theme.base(letter) if start <= base < stop else theme.muted
-                ink.text(x, letters, [Run(letter, colour, bold=start <= base < stop)], CENTRE)
-            if (base + 1) % every == 0:
-                ink.text(x, plot.bottom + line / 2 + 1, [Run(str(base + 1), theme.muted, scale=SMALL)], CENTRE)
-
-        def describe(place: int) -> Target:
-            base = int(bases[place])
-            hint = f"<b>{escape(trace.bases[base])}</b> at {base + 1}, quality {trace.quality[base]}"
-            return Target(hint + "<br>Click it and type a letter to correct it", place=(read, BASE, base))
-
-        corners = np.broadcast_arrays(xs - pitch / 2, plot.top - line, xs + pitch / 2, plot.bottom)
-        ink.offer_many(np.column_stack(corners), describe)
-        for end, x, side in ((START, edges[0], RIGHT), (STOP, edges[1], LEFT)):
-            ink.line(x, plot.top - line, x, plot.bottom, theme.accent, 2)
-            grip = Box(x - 7 * side, plot.centre[1] - 10, 7, 20)
+        for base in bases[((bases + 1) % every == 0) & (centres[bases] > taken + 20)].tolist():
+            ink.text(centres[base], band.top + 2 + line / 2, [Run(str(base + 1), theme.muted, scale=SMALL)], CENTRE)
+        corners = np.broadcast_arrays(centres[bases] - pitch / 2, body.top, centres[bases] + pitch / 2, body.bottom)
+        ink.offer_many(np.column_stack(corners), lambda place: _base_target(read, number, int(bases[place])))
+        for end, x in zip((START, STOP), handles.tolist(), strict=True):
+            grip = Box(x - 7 * ((end == START) != read.trace.reverse), plot.centre[1] - 10, 7, 20)
+            ink.line(x, body.top, x, body.bottom, theme.accent, 2)
             ink.rectangle(grip, theme.accent)
-            ink.offer(Box(grip.left - 2, plot.top, 11, plot.height), Target("Drag to trim", place=(read, end, 0)))
+            ink.offer(Box(grip.left - 2, plot.top, 11, plot.height), Target("Drag to trim", place=(number, end, 0)))
 
-    def _signal(self, ink: Ink, read: int, peaks: Floats, xs: Floats, plot: Box) -> None:
-        signal = self.traces[read].signal
-        moments = np.arange(max(0, int(peaks.min())), min(signal.shape[1], int(peaks.max()) + 1))
-        x = np.interp(moments, np.maximum.accumulate(peaks), xs)
-        for letter, channel in zip(BASES, signal, strict=True):
-            y = plot.bottom - plot.height * np.clip(channel[moments] / self._heights[read], 0, 1)
+    def _title(self, ink: Ink, number: int, width: float) -> list[Run]:
+        read, (start, stop) = self.reads[number], self.kept[number]
+        direction = "reverse, complemented" if read.trace.reverse else "forward"
+        kept = f"{start + 1}–{stop} kept" if stop > start else "nothing kept"
+        words = [Run(read.trace.name, ink.theme.text, bold=True), Run(f"  {direction}, {kept}", ink.theme.muted)]
+        if doubts := int(read.doubtful.sum()):
+            words.append(Run(f", {count(doubts, 'base')} in doubt", ink.theme.verdict(Verdict.DOUBTFUL)))
+        return ink.type.shorten([run._replace(scale=SMALL) for run in words], width - 12)
+
+    def _letters(self, ink: Ink, number: int, bases: Ints, xs: Floats, body: Box, pitch: float) -> None:
+        """A base in doubt has a triangle beneath it, and one that the user set is underlined."""
+        theme, line, read, kept = ink.theme, ink.type.line, self.reads[number], range(*self.kept[number])
+        for base, x in zip(bases.tolist(), xs.tolist(), strict=True):
+            if pitch >= 0.7 * ink.type.size:
+                colour = theme.base(read.letters[base]) if base in kept else theme.muted
+                ink.text(x, body.top + line / 2, [Run(read.letters[base], colour, bold=base in kept)], CENTRE)
+            if read.trace.quality[base] == EDITED:
+                ink.line(x - 4, body.top + line - 1, x + 4, body.top + line - 1, theme.accent, 2)
+            if read.doubtful[base]:
+                ink.marker(x, body.top + line + 5, Verdict.DOUBTFUL, 3.6)
+
+    def _signal(self, ink: Ink, number: int, bases: Ints, xs: Floats, plot: Box) -> None:
+        trace = self.reads[number].trace
+        peaks = np.maximum.accumulate(trace.peaks[bases])
+        moments = np.arange(max(0, int(peaks[0])), min(trace.signal.shape[1], int(peaks[-1]) + 1))
+        x = np.interp(moments, peaks, xs)
+        for letter, channel in zip(on_strand(trace, BASES), trace.signal, strict=True):
+            y = plot.bottom - plot.height * np.clip(channel[moments] / self._heights[number], 0, 1)
             ink.lines(np.column_stack([x[:-1], y[:-1], x[1:], y[1:]]), ink.theme.base(letter))
+
+
+def _base_target(read: LinedRead, number: int, base: int) -> Target:
+    quality = read.trace.quality[base]
+    hint = f"<b>{escape(read.letters[base])}</b> at {base + 1}, "
+    hint += "set by you" if quality == EDITED else f"quality {quality}"
+    hint += "<br>In doubt: it is ambiguous, or the reads disagree" * bool(read.doubtful[base])
+    return Target(hint + "<br>Click it and type a letter to correct it", place=(number, BASE, base))
 
 
 def _tall_peak(trace: Trace) -> float:

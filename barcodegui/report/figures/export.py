@@ -2,12 +2,13 @@
 
 import math
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QCoreApplication, QMarginsF, QSizeF
-from PySide6.QtGui import QGuiApplication, QImage, QPageSize, QPainter, QPdfWriter
+from PySide6.QtGui import QImage, QPageSize, QPainter, QPdfWriter
+from PySide6.QtWidgets import QApplication
 
 from barcodegui.analysis.folding import FoldedTree
 from barcodegui.analysis.labelled_tree import LabelledTree
@@ -15,7 +16,7 @@ from barcodegui.core.atomic import replacing
 from barcodegui.core.errors import InputError
 from barcodegui.core.job import Job
 from barcodegui.core.version import VERSION
-from barcodegui.report.figures.ink import CENTRE, Box, Figure, Point, Run, Type
+from barcodegui.report.figures.ink import CENTRE, Box, Figure, Ink, Point, Run, Type
 from barcodegui.report.figures.painter import PainterInk
 from barcodegui.report.figures.svg import svg_text
 from barcodegui.report.figures.tree import TreeFigure
@@ -35,7 +36,7 @@ def ensure_application() -> None:
     """Fonts need a Qt application. Where there is none, make one that needs no display."""
     if QCoreApplication.instance() is None:
         # Only Linux can lack a display, and elsewhere the offscreen platform finds no fonts.
-        QGuiApplication(["barcodegui", "-platform", "offscreen"] if sys.platform == "linux" else ["barcodegui"])
+        QApplication(["barcodegui", "-platform", "offscreen"] if sys.platform == "linux" else ["barcodegui"])
 
 
 def save_tree(labelled: LabelledTree, path: Path, circular: bool = False, job: Job | None = None) -> None:
@@ -48,19 +49,44 @@ def save_figure(figure: Figure, path: Path, job: Job | None = None) -> None:
     if suffix not in FORMATS:
         raise InputError(f"{path}: a figure's name must end in {', '.join(FORMATS)}.")
     ensure_application()
-    type = Type()
-    width, height = print_size(figure, type)
+    type, job = Type(), job or Job()
+    figure = _wrapped(figure, type)
     if suffix == ".svg":
-        data = ('<?xml version="1.0" encoding="UTF-8"?>\n' + svg_text(figure, type, width, height)).encode()
+        data = ('<?xml version="1.0" encoding="UTF-8"?>\n' + svg_text(figure, type, *print_size(figure, type))).encode()
     else:
         buffer = QBuffer()
         if suffix == ".png":
             figure_image(figure).save(buffer, "PNG")  # type: ignore[call-overload]
         else:
-            _draw_pdf(figure, type, buffer, job or Job())
+            _draw_pdf(figure, type, buffer, job)
         data = bytes(buffer.data().data())
+    job.check()
     with replacing(path) as scratch:  # Qt says nothing of a full disk, so Python does the writing
         scratch.write_bytes(data)
+
+
+class _Stack(Figure):
+    """The blocks of a wide figure, one above the other."""
+
+    stretches = False
+
+    def __init__(self, blocks: Sequence[Figure]) -> None:
+        self.name, self._blocks = blocks[0].name, blocks
+
+    def size(self, type: Type, width: float, height: float) -> Point:
+        return width, sum(block.size(type, width, 0)[1] + type.line for block in self._blocks)
+
+    def draw(self, ink: Ink, view: Box, sheet: Box) -> None:
+        top = sheet.top
+        for block in self._blocks:
+            box = Box(sheet.left, top, sheet.width, block.size(ink.type, sheet.width, 0)[1])
+            block.draw(ink, box, box)
+            top = box.bottom + ink.type.line
+
+
+def _wrapped(figure: Figure, type: Type) -> Figure:
+    blocks = figure.blocks(type, WIDTH)
+    return _Stack(blocks) if len(blocks) > 1 else figure
 
 
 def print_size(figure: Figure, type: Type) -> Point:
@@ -71,6 +97,7 @@ def print_size(figure: Figure, type: Type) -> Point:
 def figure_image(figure: Figure) -> QImage:
     """At 300 dots to the inch, or fewer if the figure is very large."""
     type = Type()
+    figure = _wrapped(figure, type)
     width, height = (min(side, LONGEST_SIDE) for side in print_size(figure, type))
     if isinstance(figure, TreeFigure) and figure.circular:
         width, height = min(width, LONGEST_SIDE // 2), min(height, LONGEST_SIDE // 2)

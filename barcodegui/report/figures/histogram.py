@@ -28,10 +28,17 @@ class HistogramFigure(Figure):
         self.distributions = distributions
         self.distance: float | None = None  # of the selected one
         self.verdict: Verdict | None = None
-        self._marks = [(call.distance, call) for call in calls if call.needs_review and call.distance is not None]
+        review = [(self.distance_of(call), call) for call in calls if call.needs_review]
+        self._marks = [(distance, call) for distance, call in review if distance is not None]
         series = (distributions.within, distributions.between, np.array([distance for distance, _ in self._marks]))
         measured = [own[own < SATURATED] for own in series]
         self._usual = max([0.02, *(float(np.quantile(own, 0.98)) for own in measured if len(own))])
+
+    def distance_of(self, call: Call) -> float | None:
+        """At this locus."""
+        if not call.loci:
+            return call.distance
+        return next((at.distance for at in call.loci if at.locus == self.distributions.locus), None)
 
     def mark(self, selected: str, distance: float | None, verdict: Verdict | None) -> None:
         self.selected, self.distance, self.verdict = selected, distance, verdict
@@ -95,7 +102,7 @@ class HistogramFigure(Figure):
                 ink.line(plot.left, y, plot.right, y, ink.theme.grid)
                 ink.text(plot.left - 4, y, [Run(str(share), ink.theme.muted, scale=SMALL)], RIGHT)
                 last = y
-        title = "Share (%, √ scale)" if plot.height > 80 else "Share (%)"
+        title = "Share (%, √ scale)" if plot.height > 80 else "% (√ scale)"
         ink.text(
             view.left + 3 + ink.type.line / 2, plot.centre[1], [Run(title, ink.theme.text, scale=SMALL)], CENTRE, -90
         )
@@ -125,7 +132,7 @@ class HistogramFigure(Figure):
             x, call = held[(ids.index(self.selected) + 1) % len(ids) if self.selected in ids else 0]
             ink.marker(held[0][0], y, verdict, 3.6)
             hint = f"{SYMBOLS[verdict]} <b>{escape(call.query)}</b> {name_html(call.identification)}<br>"
-            hint += f"{verdict.value}, {_percent(call.distance or 0)} from the nearest specimen"
+            hint += f"{verdict.value}, {_percent(self.distance_of(call) or 0)} from the library"
             if len(held) > 1:
                 hint += f"<br>{len(held):,} samples lie here: click again for the next"
             ink.offer(Box(held[0][0] - 5, y - 5, 10, 10), Target(hint, call.query, True))

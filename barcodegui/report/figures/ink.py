@@ -149,8 +149,8 @@ class Type:
 class Ink(ABC):
     """Something to draw on. It remembers what was drawn where, for the pointer."""
 
-    def __init__(self, theme: Theme, type: Type) -> None:
-        self.theme, self.type = theme, type
+    def __init__(self, theme: Theme, type: Type, screen: bool = False) -> None:
+        self.theme, self.type, self.screen = theme, type, screen
         self._targets: list[tuple[Floats, Callable[[int], Target]]] = []
 
     @abstractmethod
@@ -229,6 +229,17 @@ class Figure(ABC):
     def focus(self, type: Type, sheet: Box) -> Point:
         """The point to bring into view first."""
         return sheet.left, sheet.top
+
+    def follow(self, type: Type, view: Box, sheet: Box, zoomed: Box, point: Point) -> Point:
+        """Where a point of the sheet lies once it has been zoomed."""
+        return (
+            zoomed.left + (point[0] - sheet.left) * zoomed.width / sheet.width,
+            zoomed.top + (point[1] - sheet.top) * zoomed.height / sheet.height,
+        )
+
+    def blocks(self, type: Type, width: float) -> Sequence["Figure"]:
+        """Cut into figures no wider than this, for a page."""
+        return [self]
 
     @abstractmethod
     def draw(self, ink: Ink, view: Box, sheet: Box) -> None: ...

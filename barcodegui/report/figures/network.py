@@ -38,7 +38,7 @@ class NetworkFigure(Figure):
         ]
         legend = len(legend_lines(ink.type, keys, view.width - 12)) * ink.type.line + 4
         draw_legend(ink, keys, Box(view.left + 8, view.bottom - legend, view.width - 12, legend))
-        room, area = view.inset(0, 0, 0, legend + 1), sheet.inset(18, 20, 18, legend + 16)
+        room, area = view.inset(0, 0, 0, legend + 1), sheet.inset(20, ink.type.line + 20, 20, legend + 18)
         if min(area.width, area.height) < 10:
             return
         points = network.points if area.width >= area.height else network.points[:, ::-1]
@@ -59,9 +59,8 @@ class NetworkFigure(Figure):
         taken += [Box(x - 6, y - 6, 12, 12) for x, y in spots.tolist()]
         node = next(node for node, tips in enumerate(network.nodes) if network.subject in tips)
         self._name_subject(ink, taken[node].inset(-3, -3, -3, -3), taken, room, marked=not self._shares[node])
-        ink.text(
-            view.right - 4, view.top + 8, [Run(network.note, theme.muted, scale=SMALL)] * bool(network.note), RIGHT
-        )
+        note = ink.type.shorten([Run(network.note, theme.muted, scale=SMALL)], view.width - 12)
+        ink.text(view.right - 6, view.top + 2 + ink.type.line / 2, note, RIGHT)
         ink.clip(None)
 
     def _link(self, ink: Ink, link: Link, points: Floats, radii: Floats) -> None:
@@ -79,13 +78,18 @@ class NetworkFigure(Figure):
             runs = [Run(str(link.steps), theme.text, scale=SMALL)]
             ink.circle(middle[0], middle[1], ink.type.width(runs) / 2 + 2, theme.background)
             ink.text(middle[0], middle[1], runs, CENTRE)
-        ink.offer(Box(middle[0] - 6, middle[1] - 6, 12, 12), Target(count(link.steps, "difference")))
+        ink.offer(
+            Box(middle[0] - 6, middle[1] - 6, 12, 12),
+            Target(count(link.steps, "difference") + " at the sites that both cover"),
+        )
 
     def _node(self, ink: Ink, node: int, box: Box) -> None:
         theme, network, shares = ink.theme, self.network, self._shares[node]
         tips, (x, y), radius = network.nodes[node], box.centre, box.width / 2
-        if network.subject in tips or any(tip.id == self.selected for tip in tips):
-            ink.circle(x, y, max(radius, 4) + 3, theme.background, theme.text)
+        if network.subject in tips or any(tip.stands_for(self.selected) for tip in tips):
+            ink.circle(
+                x, y, max(radius, 4) + 3, theme.background, theme.text if network.subject in tips else theme.accent
+            )
         start = -math.pi / 2
         for species, specimens in shares.items():
             colour, end = theme.species(network.colours.get(species, -1)), start + math.tau * specimens / shares.total()
@@ -95,6 +99,9 @@ class NetworkFigure(Figure):
                 rim = [(x + radius * math.cos(a), y + radius * math.sin(a)) for a in np.linspace(start, end, 24)]
                 ink.polygon([(x, y), *rim], colour, theme.background)
             start = end
+        number = [Run(f"{shares.total()}", theme.background, bold=True, scale=0.8)]
+        if shares.total() > 1 and max(ink.type.width(number), ink.type.size * 0.8) + 2 < box.width:
+            ink.text(x, y, number, CENTRE)
         samples = [tip for tip in tips if tip.sample]
         if samples and not shares:
             ink.marker(x, y, samples[0].verdict)

@@ -13,8 +13,8 @@ from barcodegui.report.style import Theme
 
 class PainterInk(Ink):
     def __init__(self, painter: QPainter, theme: Theme, type: Type, screen: bool = False) -> None:
-        super().__init__(theme, type)
-        self._painter, self._screen = painter, screen
+        super().__init__(theme, type, screen)
+        self._painter = painter
         painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing)
 
     def lines(self, ends: Floats, colour: str, width: float = 1.0) -> None:
@@ -23,7 +23,7 @@ class PainterInk(Ink):
         if not len(ends):
             return
         pen = QPen(QColor(colour), width)
-        if self._screen:
+        if self.screen:
             upright = (ends[:, 0] == ends[:, 2]) | (ends[:, 1] == ends[:, 3])
             if upright.all():  # on whole pixels, so that they are sharp
                 ends = np.floor(ends) + 0.5

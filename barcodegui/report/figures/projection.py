@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from barcodegui.core.arrays import Bools, Floats, Ints
-from barcodegui.report.figures.ink import LEFT, RIGHT, Box, Ink, Run
+from barcodegui.report.figures.ink import LEFT, RIGHT, Box, Ink, Point, Run
 
 SWEEP = math.tau * 0.985  # the gap shows where the circle begins
 
@@ -34,10 +34,19 @@ class Projection(ABC):
         """The segments that join two rows at one depth, and the join that each is part of."""
 
     @abstractmethod
-    def write(self, ink: Ink, along: float, row: float, runs: Sequence[Run]) -> Box:
-        """Write outwards from a point. Returns the area that answers the pointer."""
+    def write(self, ink: Ink, along: float, row: float, runs: Sequence[Run]) -> Floats:
+        """Write outwards from a point. Returns the corners of the boxes that answer the pointer."""
 
-    def point(self, along: float, row: float) -> tuple[float, float]:
+    @abstractmethod
+    def locate(self, point: Point) -> Point:
+        """The `along` and the row of a pixel."""
+
+    def band(self, inner: float, outer: float, low: float, high: float) -> list[Point]:
+        """The outline of what is in view of some rows, between two depths."""
+        sides = [self.across(np.array([along]), np.array([low]), np.array([high]))[0] for along in (inner, outer)]
+        return [(x, y) for x, y in np.vstack([sides[0].reshape(-1, 2), sides[1].reshape(-1, 2)[::-1]]).tolist()]
+
+    def point(self, along: float, row: float) -> Point:
         x, y = self.points(np.array([along]), np.array([row]))[0].tolist()
         return x, y
 
@@ -59,27 +68,32 @@ class Rectangular(Projection):
         ends = [self.points(along, np.clip(row, self._low - 1, self._high + 1)) for row in (low, high)]
         return np.hstack(ends), np.arange(len(along))
 
-    def write(self, ink: Ink, along: float, row: float, runs: Sequence[Run]) -> Box:
-        y = self._top + row * self.pitch
-        return Box(along - 8, y - ink.type.line / 2, ink.text(along, y, runs) + 10, ink.type.line)
+    def write(self, ink: Ink, along: float, row: float, runs: Sequence[Run]) -> Floats:
+        y, half = self._top + row * self.pitch, ink.type.line / 2
+        return np.array([[along - 8, y - half, along + ink.text(along, y, runs) + 2, y + half]])
+
+    def locate(self, point: Point) -> Point:
+        return point[0], (point[1] - self._top) / self.pitch
 
 
 class Circular(Projection):
+    """Zooming opens the circle into a ring no deeper than the view, so that branches stay beside their labels."""
+
     lined_up = True
 
     def __init__(self, view: Box, area: Box, rows: int, labels: float) -> None:
         self.limit = max(10.0, min(area.width, area.height) / 2)
-        self.edge = self.limit - min(labels, 0.55 * self.limit)
-        self.start = 0.04 * self.edge
-        self._centre, self._turn, self._rows = np.array(area.centre), SWEEP / rows, rows
+        self.edge = self.limit - min(labels, 0.5 * self.limit)
+        self.start = max(0.04 * self.edge, self.edge - 0.7 * min(view.width, view.height))
+        self._centre, self._turn = np.array(area.centre), SWEEP / rows
         corners = np.array([(x, y) for x in (view.left, view.right) for y in (view.top, view.bottom)]) - self._centre
-        # Zoomed in on the root, the rim is out of sight and its detail is not wanted.
-        self.pitch = self._turn * min(self.edge, float(np.hypot(*corners.T).max()))
-        self._angles = (-math.tau, math.tau)
+        self.pitch = self._turn * self.edge
+        angles = np.array([0, math.tau])
         if not view.meets(Box(*area.centre, 1e-9, 1e-9)):
             towards = math.atan2(*corners.mean(axis=0)[::-1])
             aside = (np.arctan2(corners[:, 1], corners[:, 0]) - towards + math.pi) % math.tau - math.pi
-            self._angles = (towards + aside.min(), towards + aside.max())
+            angles = towards + np.array([aside.min(), aside.max()])
+        self._windows = angles / self._turn, (angles + math.tau) / self._turn  # the rows in view, past the join too
 
     def points(self, along: Floats, row: Floats) -> Floats:
         points: Floats = self._centre + along[:, None] * np.column_stack(
@@ -88,21 +102,30 @@ class Circular(Projection):
         return points
 
     def sees(self, low: Floats | Ints, high: Floats | Ints) -> Bools:
-        first, last, whole = (angle / self._turn for angle in (*self._angles, math.tau))
-        return ((high > first) & (low < last)) | ((high > first + whole) & (low < last + whole))
+        (first, last), (next_first, next_last) = self._windows
+        return ((high > first) & (low < last)) | ((high > next_first) & (low < next_last))
 
     def across(self, along: Floats, low: Floats, high: Floats) -> tuple[Floats, Ints]:
+        low, high = (np.concatenate([np.clip(row, *window) for window in self._windows]) for row in (low, high))
+        arcs = np.flatnonzero(high > low)
+        low, high, owners = low[arcs], high[arcs], arcs % max(1, len(along))
+        along = along[owners]
         # Chords of this length lie within a fifth of a pixel of the arc.
         pieces = np.clip(np.ceil((high - low) * self._turn * np.sqrt(along) / 1.2), 1, 400).astype(np.int64)
         join = np.repeat(np.arange(len(along)), pieces)
         place = np.arange(len(join)) - np.repeat(np.cumsum(pieces) - pieces, pieces)
         step = ((high - low) / pieces)[join]
-        return np.hstack([self.points(along[join], low[join] + step * (place + end)) for end in (0, 1)]), join
+        return np.hstack([self.points(along[join], low[join] + step * (place + end)) for end in (0, 1)]), owners[join]
 
-    def write(self, ink: Ink, along: float, row: float, runs: Sequence[Run]) -> Box:
+    def locate(self, point: Point) -> Point:
+        x, y = point - self._centre
+        return math.hypot(x, y), math.atan2(y, x) % math.tau / self._turn
+
+    def write(self, ink: Ink, along: float, row: float, runs: Sequence[Run]) -> Floats:
         angle = row * self._turn
         upright = math.cos(angle) >= 0
         x, y = self.point(along, row)
         width = ink.text(x, y, runs, LEFT if upright else RIGHT, math.degrees(angle) + (0 if upright else 180))
-        far_x, far_y = self.point(along + min(width, 30), row)
-        return Box(min(x, far_x) - 4, min(y, far_y) - 4, abs(x - far_x) + 8, abs(y - far_y) + 8)
+        steps = np.arange(0, width, ink.type.line / 2)[:, None] * (math.cos(angle), math.sin(angle)) + (x, y)
+        half = 0.35 * ink.type.line  # squares that stay clear of the next label at any slant
+        return np.hstack([steps - half, steps + half])

@@ -42,24 +42,27 @@ class SitesFigure(Figure):
         return max(width, left + len(self.columns) * type.line + 4), max(height, top + len(self._rows) * type.line + 3)
 
     def blocks(self, type: Type, width: float) -> list["SitesFigure"]:
-        """Cut into figures no wider than this, for a page."""
         across = max(1, int((width - self._margins(type, width)[0] - 4) / type.line + 1e-6))
         starts = range(0, max(1, len(self.sites.positions)), across)
         return [SitesFigure(self.sites, self.columns[start : start + across]) for start in starts]
 
     def summary(self, theme: Theme) -> list[Run]:
         sites = self.sites
-        if not len(sites.positions):
-            return [Run("These sequences differ at no site that they share.", theme.text)]
         if not sites.pair:
-            return [Run(f"{count(len(sites.positions), 'site')} at which these sequences differ", theme.text)]
+            return [Run(f"These sequences differ at {count(len(sites.positions), 'site')}", theme.text)]
         first, second = (taxon_runs(name, theme.species(sites.colours[name])) for name in sites.pair)
+        unread = [Run(f"; {sites.unread} more where it was not read", theme.muted)] * bool(sites.unread)
         if not (total := int(sites.separating.sum())):
-            return [Run("No site separates ", theme.text), *first, Run(" from ", theme.text), *second]
+            opening = f"No site that {sites.tips[0].id} covers" if sites.unread else "No site"
+            return [Run(f"{opening} parts the nearest ", theme.text), *first, Run(" and ", theme.text), *second]
         return [
-            Run(f"Of {count(total, 'separating site')}, {sites.agreement[0]} as in ", theme.text),
-            *first, Run(f" and {sites.agreement[1]} as in ", theme.text), *second,
+            Run(f"Of {count(total, 'site')} parting the nearest haplotypes, {sites.agreement[0]} as in ", theme.text),
+            *first, Run(f" and {sites.agreement[1]} as in ", theme.text), *second, *unread,
         ]  # fmt: skip
+
+    def focus(self, type: Type, sheet: Box) -> Point:
+        rows = [row for row, tip in enumerate(self.sites.tips) if row and tip.stands_for(self.selected)]
+        return sheet.left, sheet.top + (self._margins(type, sheet.width)[1] / 2 + rows[0] * type.line if rows else 0)
 
     def draw(self, ink: Ink, view: Box, sheet: Box) -> None:
         theme, cell, sites = ink.theme, ink.type.line, self.sites
@@ -77,7 +80,9 @@ class SitesFigure(Figure):
                 str(sites.positions[column]), theme.text if separating else theme.muted, False, separating, SMALL
             )
             ink.text(x + cell / 2, body.top - 3, [number], angle=-90)
-            hint = f"Site {number.text}" + ", which separates the two leading species" * separating
+            hint = (
+                f"Site {number.text}" + ", which parts the nearest haplotypes of the two leading species" * separating
+            )
             ink.offer(Box(x, view.top, cell, view.height), Target(hint))
         if len(sites.positions):
             ink.clip(None)
@@ -91,7 +96,7 @@ class SitesFigure(Figure):
             if not band.meets(room):
                 continue
             ink.clip(room)
-            if row == 0 or tip.id == self.selected:
+            if row == 0 or tip.stands_for(self.selected):
                 ink.rectangle(band, theme.tint(theme.accent, 0.14))
             if tip.sample:
                 ink.marker(view.left + 10, y + cell / 2, tip.verdict)

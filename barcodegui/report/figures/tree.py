@@ -16,6 +16,7 @@ from barcodegui.report.figures.tree_labels import TreeLabels
 FINEST_CLADE = 2.5  # pixels across; a narrower clade is drawn as one line
 LEAST_TRIANGLE = 9
 GAP = 13  # from a tip to its label, with room for a sample's mark
+_MIXERS = np.array([1, 0x1E3779B97F4A7C15, 0x3F58476D1CE4E5B9, 0x14D049BB133111EB])  # four coordinates to one key
 
 
 class TreeFigure(Figure):
@@ -26,6 +27,7 @@ class TreeFigure(Figure):
         self.zooms, self.stretches = (circular, True), circular
         self.labels = TreeLabels(shape)
         self.chosen = shape.labelled.focus  # a tip, or -1
+        self.hovered = -1  # a node
         self.found: Ints = np.zeros(0, np.int64)
         self.rows = len(shape.leaves)
         self._deepest = float(shape.layout.reach[-1])
@@ -50,6 +52,15 @@ class TreeFigure(Figure):
         projection = self._project(type, sheet, sheet)
         return projection.point(projection.edge, self.shape.layout.middle[node])
 
+    def follow(self, type: Type, view: Box, sheet: Box, zoomed: Box, point: Point) -> Point:
+        old, new = self._project(type, view, sheet), self._project(type, view, zoomed)
+        along, row = old.locate(point)
+        if not self.circular:
+            return point[0], new.point(along, row)[1]
+        inside = min(max(along, old.start), old.edge)
+        moved = float(np.interp(inside, (old.start, old.edge), (new.start, new.edge)))
+        return new.point(max(0.0, moved + along - inside), row)
+
     def _project(self, type: Type, view: Box, sheet: Box) -> Projection:
         widths = self.labels.widths(type) + GAP + 8
         area = sheet.inset(8, 0, 4, self.foot(type))
@@ -72,17 +83,16 @@ class TreeFigure(Figure):
         seen = layout.shown & projection.sees(layout.first, layout.first + layout.rows)
         legible = projection.pitch >= 0.9 * ink.type.line
         rows = self._labelled_rows(ink.type, projection, legible)
-        self._highlight(ink, projection, body)
+        self._highlight(ink, projection, body, along, reach)
         self._branches(ink, projection, seen, along, reach)
         if projection.lined_up:
             self._strip(ink, projection)
         self._samples(ink, projection, along, legible)
-        for row, whole_run in rows:
-            self._label(ink, projection, row, whole_run, reach)
-        if self.support and legible:
+        self._labels(ink, projection, rows, reach)
+        if self.support:
             self._support(ink, projection, seen, along)
         ink.clip(None)
-        self._scale_bar(ink, view, scale)
+        self._scale_bar(ink, view, scale * layout.to_scale)
 
     @cached_property
     def _colour_numbers(self) -> Ints:
@@ -130,13 +140,18 @@ class TreeFigure(Figure):
             ends, run = projection.across(np.full(len(low), projection.edge + offset), low, high)
             self._stroke(ink, ends, nodes[wanted][run])
 
-    def _highlight(self, ink: Ink, projection: Projection, body: Box) -> None:
+    def _highlight(self, ink: Ink, projection: Projection, body: Box, along: Floats, reach: Floats) -> None:
         theme, first = ink.theme, self.shape.layout.first
+        if (node := self.hovered) >= 0 and ink.screen:
+            outer = projection.limit + 4 if self.shape.layout.rows[node] == 1 else reach[node] + 3
+            low = float(first[node])
+            outline = projection.band(max(0.0, along[node] - 3), outer, low, low + self.shape.layout.rows[node])
+            ink.polygon(outline, theme.tint(theme.muted, 0.13))
         for tips, colour in (
             (self.found, theme.tint("#f5c400", 0.35)),
-            ([self.chosen], theme.tint(theme.accent, 0.16)),
+            (np.array([self.chosen]), theme.tint(theme.accent, 0.16)),
         ):
-            rows = first[[tip for tip in tips if tip >= 0]] + 0.5
+            rows = first[tips[tips >= 0]] + 0.5
             rows = rows[projection.sees(rows - 0.5, rows + 0.5)]
             half = min(max(projection.pitch, 3), ink.type.line + 2) / 2 / projection.pitch
             inner = projection.edge if self.circular else body.left
@@ -167,34 +182,51 @@ class TreeFigure(Figure):
         seen = projection.sees(middles - half, middles + half)
         return list(zip(middles[seen].tolist(), stretches[seen].tolist(), strict=True))
 
-    def _label(self, ink: Ink, projection: Projection, row: float, stretch: bool, reach: Floats) -> None:
-        node = int(self.shape.leaves[int(row)])
-        sample = not self.shape.inner[node] and self.shape.tips[node].sample
-        start = projection.edge + GAP if projection.lined_up else reach[node] + (GAP if sample else 4)
-        if projection.lined_up and not stretch and reach[node] + GAP < projection.edge:
-            guide = projection.points(np.array([reach[node] + GAP, projection.edge + 3]), np.array([row, row]))
-            ink.lines(guide.reshape(1, 4), ink.theme.grid)
-        runs = (
-            self.labels.stretch(ink.theme, row) if stretch else self.labels.leaf(ink.theme, node, node == self.chosen)
-        )
-        box = projection.write(ink, start, row, fitted(ink.type, runs, projection.limit - start))
-        corners = np.array([[box.left, box.top, box.right, box.bottom]])
-        ink.offer_many(
-            corners, lambda _: Target(self.labels.stretch_hint(row)) if stretch else self.labels.target(node)
-        )
+    def _labels(self, ink: Ink, projection: Projection, rows: Sequence[tuple[float, bool]], reach: Floats) -> None:
+        shape, boxes, guides = self.shape, [], []
+        for row, stretch in rows:
+            node = int(shape.leaves[int(row)])
+            sample = not shape.inner[node] and shape.tips[node].sample
+            start = projection.edge + GAP if projection.lined_up else reach[node] + (GAP if sample else 4)
+            if projection.lined_up and not stretch and reach[node] + GAP < projection.edge:
+                guides.append((reach[node] + GAP, projection.edge + 3, row))
+            runs = (
+                self.labels.stretch(ink.theme, row)
+                if stretch
+                else self.labels.leaf(ink.theme, node, node == self.chosen)
+            )
+            boxes.append(projection.write(ink, start, row, fitted(ink.type, runs, projection.limit - start)))
+        near, far, middles = np.array(guides).reshape(-1, 3).T
+        ink.lines(np.hstack([projection.points(near, middles), projection.points(far, middles)]), ink.theme.grid)
+        owners = np.repeat(np.arange(len(rows)), np.array([len(own) for own in boxes], np.int64))
+
+        def describe(place: int) -> Target:
+            row, stretch = rows[owners[place]]
+            return Target(self.labels.stretch_hint(row)) if stretch else self.labels.target(int(shape.leaves[int(row)]))
+
+        ink.offer_many(np.vstack([np.zeros((0, 4)), *boxes]), describe)
 
     def _support(self, ink: Ink, projection: Projection, seen: Bools, along: Floats) -> None:
-        """Above each branch that is long enough to hold the figure; the rest show theirs under the pointer."""
-        shape, support = self.shape, self.shape.tree.support
+        """Above each branch that has room for it, large clades first. The rest show theirs under the pointer."""
+        shape, support, line = self.shape, self.shape.tree.support, ink.type.line
         if support is None:
             return
-        room = along - along[shape.tree.parent]
-        for node in np.flatnonzero(seen & shape.inner & np.isfinite(support) & (room > 12)).tolist():
+        layout, room = shape.layout, along - along[shape.tree.parent]
+        pitches = projection.pitch * (
+            np.maximum(along - 2 * line, 1e-6) / projection.edge if self.circular else np.ones(len(room))
+        )
+        roomy = (room > 12) & ((layout.middle - layout.first) * pitches >= 0.44 * line)
+        nodes = np.flatnonzero(seen & shape.inner & np.isfinite(support) & roomy)
+        taken = np.full((len(nodes), 3), np.inf)  # the start, end and row of each figure written
+        for place, node in enumerate(nodes[np.argsort(-layout.rows[nodes], kind="stable")].tolist()):
             runs = [Run(self.labels.support(node), ink.theme.muted, scale=0.8)]
-            width, row = ink.type.width(runs), float(shape.layout.middle[node])
-            pitch = projection.pitch * (along[node] - width) / projection.edge if self.circular else projection.pitch
-            if width + 2 <= room[node] and shape.layout.rows[node] * pitch >= 0.9 * ink.type.line:
-                projection.write(ink, along[node] - width - 1.5, row - 0.38 * ink.type.line / pitch, runs)
+            stop, pitch = along[node] - 1.5, pitches[node]
+            start, row = stop - ink.type.width(runs), layout.middle[node] - 0.4 * line / pitch
+            starts, stops, rows = taken[:place].T
+            clear = not ((starts < stop) & (start < stops) & (np.abs(rows - row) * pitch < 0.75 * line)).any()
+            if clear and stop - start + 2 <= room[node]:
+                taken[place] = start, stop, row
+                projection.write(ink, start, row, runs)
 
     def _scale_bar(self, ink: Ink, view: Box, scale: float) -> None:
         y, x = view.bottom - 2 - ink.type.line / 2, view.left + 8
@@ -205,6 +237,8 @@ class TreeFigure(Figure):
             figure = f"{length:.{max(0, -math.floor(math.log10(length) + 1e-9))}f}"
             runs = [Run(f"{figure} {self.shape.labelled.unit}", ink.theme.text, scale=SMALL)]
             x = stop + 16 + ink.text(stop + 6, y, ink.type.shorten(runs, view.right - stop - 8))
+        else:
+            x += 10 + ink.text(x, y, [Run("No branch has a length: not to scale", ink.theme.text, scale=SMALL)])
         caption = [Run(self.shape.labelled.caption, ink.theme.muted, scale=SMALL)]
         if ink.type.width(caption) <= view.right - x - 6:
             ink.text(view.right - 6, y, caption, RIGHT)
@@ -212,5 +246,5 @@ class TreeFigure(Figure):
 
 def _distinct(ends: Floats) -> Ints:
     """One of each set of segments that cover the same pixels."""
-    cells = np.floor(ends).astype(np.int64) @ np.array([1, 1 << 16, 1 << 32, 1 << 48])
+    cells = np.floor(ends).astype(np.int64) @ _MIXERS
     return np.unique(cells, return_index=True)[1]

@@ -11,7 +11,9 @@ from barcodegui.report.figures.ink import Run, Target, Type, taxon_runs
 from barcodegui.report.figures.parts import count, tip_runs, tip_target
 from barcodegui.report.style import LIGHT, Theme, name_html
 
-MEASURED = 80  # labels; in a larger tree the longest of them stand for all
+MEASURED = 80  # labels; in a larger tree the rest are estimated, generously, from their letters
+SPARE_LETTERS = 4
+REPEAT = 10  # lines of text, after which a long stretch of one species is named again
 SLOTS = 6  # to a line of text, when labels compete for room
 
 
@@ -47,7 +49,9 @@ class TreeLabels:
 
     def stretch_hint(self, row: float) -> str:
         group, specimens = self._stretch(row)
-        return f"{name_html(self._species[group])}<br>{count(specimens, 'specimen')} side by side; zoom in to see them"
+        return (
+            f"{name_html(self._species[group])}<br>{count(specimens, 'specimen')} side by side; double-click to zoom in"
+        )
 
     def _content(self, node: int) -> str:
         if node not in self._contents:
@@ -84,21 +88,21 @@ class TreeLabels:
         """Of each row's label."""
         if type not in self._widths:
             shape = self._shape
-            nodes = shape.leaves
-            if len(nodes) > MEASURED:
-                letters = np.zeros(len(nodes))
-                letters[shape.layout.first[: len(shape.tips)]] = shape.labelled.letters
-                nodes = nodes[np.argsort(letters)[-MEASURED:]]
-            chosen = shape.labelled.focus
-            widths = np.array([type.width(self.leaf(LIGHT, node, node == chosen)) for node in nodes.tolist()])
-            self._widths[type] = widths if nodes is shape.leaves else np.full(len(shape.leaves), widths.max())
+            letters = np.zeros(len(shape.leaves))
+            letters[shape.layout.first[: len(shape.tips)]] = shape.labelled.letters + SPARE_LETTERS
+            rows, chosen = np.argsort(letters)[-MEASURED:], shape.labelled.focus
+            measured = np.array([type.width(self.leaf(LIGHT, n, n == chosen)) for n in shape.leaves[rows].tolist()])
+            widths = np.minimum(measured.max(), 1.15 * letters * (measured / letters[rows]).max())
+            widths[rows] = measured
+            self._widths[type] = widths
         return self._widths[type]
 
     def spaced(self, gap: float, wanted: Ints) -> tuple[Floats, Bools]:
         """Rows for labels at least `gap` rows apart, and whether each names a stretch of one species.
 
-        The wanted tips come first, then the large species, the samples to review and the rest. The
-        choice is made for the whole tree, so that labels hold still while it is panned.
+        The wanted tips come first, then the samples to review, then species from the largest down; but
+        samples too many to leave room for much else come after the large species. The choice is made
+        for the whole tree, so that labels hold still while it is panned.
         """
         question = (round(gap, 6), wanted.tobytes())
         if self._spaced is None or self._spaced[0] != question:
@@ -108,12 +112,15 @@ class TreeLabels:
     def _choose(self, gap: float, wanted: Ints) -> tuple[Floats, Bools]:
         shape = self._shape
         starts, lengths = shape.runs
-        order = np.argsort(-lengths, kind="stable")
-        middles, stretch = (starts + lengths / 2)[order], lengths[order] > 1
-        large = int((lengths >= gap).sum())
+        pieces = np.ceil(lengths / (REPEAT * gap)).astype(np.int64)
+        run = np.repeat(np.arange(len(starts)), pieces)
+        piece = np.arange(len(run)) - np.repeat(np.cumsum(pieces) - pieces, pieces)
+        order = np.argsort(-lengths[run], kind="stable")
+        middles, lengths = (starts[run] + (piece + 0.5) * (lengths / pieces)[run])[order], lengths[run][order]
         urgent, review = (shape.layout.first[tips] + 0.5 for tips in (wanted, shape.labelled.review))
-        rows = np.concatenate([urgent, middles[:large], review, middles[large:]])
-        stretch = np.concatenate([urgent < 0, stretch[:large], review < 0, stretch[large:]])
+        ahead = int((lengths >= gap / 4).sum()) if 3 * gap * len(review) > len(shape.leaves) else 0
+        rows = np.concatenate([urgent, middles[:ahead], review, middles[ahead:]])
+        stretch = np.concatenate([urgent < 0, lengths[:ahead] > 1, review < 0, lengths[ahead:] > 1])
         slots = (rows * SLOTS / gap).astype(np.int64)
         inside = (rows >= gap / 2) & (rows <= len(shape.leaves) - gap / 2) | (np.arange(len(rows)) < len(urgent))
         candidates = np.flatnonzero(inside)
