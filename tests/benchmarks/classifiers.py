@@ -1,12 +1,14 @@
-"""CART and the forest beside R's rpart and randomForest on the cowrie split, and the comparison of all six methods."""
+"""CART and the forest beside R's rpart and randomForest on the cowrie split, all six methods compared, and finbol."""
 
 import numpy as np
 
 from barcodegui.core.alphabet import BASE_INDEX, MISSING
 from barcodegui.core.job import Job
 from barcodegui.methods.registry import make_method
+from tests.benchmarks.assign import write_split
 from tests.benchmarks.measure import Row, best, main
 from tests.support import SHARED, make_training, read_plain
+from tests.validation.open_sets import SETS
 
 # R starts from a ready data frame of the polymorphic sites. Its forest gets the commonest base for a missing one.
 R_SETUP = """
@@ -60,5 +62,12 @@ def rows(bench):
     yield Row("Compare all six methods, cowries", all_six, required=300)
 
 
+def finbol_rows(bench):
+    write_split(SETS["finbol"], bench.folder)
+    for name in ("best-close-match", "cart", "kernel", "forest", "ensemble"):
+        words = ("assign", "-r", "reference.fasta", "-q", "queries.fasta", "--method", name, "-o", "calls.tsv")
+        yield Row(f"Assign the finbol split by `{name}`", bench.barcodegui(*words, fresh=True), megabytes=4000)
+
+
 if __name__ == "__main__":
-    main({"classifiers": rows}, __doc__)
+    main({"classifiers": rows, "classifiers-finbol": finbol_rows}, __doc__)
