@@ -54,9 +54,8 @@ def store(name: str, arrays: Arrays) -> None:
                 np.save(scratch, arrays[member], allow_pickle=False)
         with replacing(path, durable=False) as scratch:
             np.savez(scratch, allow_pickle=False, **small, **{_APART: np.array(apart, str)})
-        if (
-            apart or next(_stores) % 200 == 0 or path.stat().st_size > 1_000_000
-        ):  # listing costs more than a small entry
+        # Listing the folder costs more than writing a small entry.
+        if apart or next(_stores) % 200 == 0 or path.stat().st_size > 1_000_000:
             _prune(path.parent)
 
 
