@@ -84,7 +84,7 @@ def _calls(
 def _spreads(chances: Sequence[Chances], policy: Policy, metric: Metric, job: Job) -> dict[tuple[Training, int], float]:
     """For the likeliest species of each sample that is in doubt, at the locus that its reason speaks of."""
     wanted: dict[Training, set[int]] = defaultdict(set)
-    for weighed in chances:
+    for weighed in map(Chances.telling, chances):
         for species, probability in list(weighed.species.items())[:1]:
             if probability < policy.confidence and species in weighed.sightings[0].matches:
                 wanted[weighed.sightings[0].training].add(species)

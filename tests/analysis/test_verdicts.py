@@ -165,3 +165,15 @@ def test_loci_that_disagree_make_the_call_doubtful(fasta):
     assert agreed.probability >= single.probability
     assert (split.verdict, split.identification) == (Verdict.DOUBTFUL, f"{NAMES[0]} / {NAMES[5]}")
     assert any(locus.conflict for locus in split.loci)
+
+
+def test_the_reason_quotes_the_locus_that_decides(fasta):
+    _, nuclear = simulate(species=12, specimens=5, sites=500, seed=4)
+    shared = np.vstack([CODES[:5], CODES[:5], CODES[10:]])
+    titles = [f"r{row}|{name}" for row, name in enumerate(NAMES)]
+    library = {"first": fasta("r1", titles, shared), "second": fasta("r2", titles, nuclear)}
+    samples = {"first": fasta("q1", "a", shared[:1]), "second": fasta("q2", "a", nuclear[:1])}
+    (call,) = barcodegui.assign(library, samples).calls
+    assert (call.verdict, call.species) == (Verdict.CONFIDENT, NAMES[0])
+    assert "over 500 sites" in call.reason
+    assert call.reason.endswith("those at second.")

@@ -23,7 +23,7 @@ def evolve(parents, divergence, rates, rng):
     return children
 
 
-def write_library(folder, species=100_000, sequences=1_000_000, seed=1):
+def write_library(folder, species=100_000, sequences=1_000_000, samples=96, seed=1):
     """Species of uneven size in genera and families, a third of the reads with trimmed ends, and a plate of samples."""
     rng = np.random.default_rng(seed)
     rates = np.tile([0.2, 0.04, 1], SITES // 3) * rng.gamma(2, size=SITES)
@@ -35,7 +35,7 @@ def write_library(folder, species=100_000, sequences=1_000_000, seed=1):
     owners = np.sort([*range(species), *rng.choice(species, sequences - species, p=abundance / abundance.sum())])
     spell = str.maketrans("0123456789", "abcdefghik")
     names = [f"G{one // 5}us s{one % 5}ensis".translate(spell) for one in range(species)]
-    for file, members in (("library.fasta", owners), ("plate.fasta", rng.choice(owners, 96))):
+    for file, members in (("library.fasta", owners), ("plate.fasta", rng.choice(owners, samples))):
         with (folder / file).open("w") as out:
             for start in range(0, len(members), 50_000):
                 part = members[start : start + 50_000]

@@ -25,6 +25,7 @@ from barcodegui.methods.neighbours import locus_training
 from barcodegui.methods.training import Training
 
 FRAGMENT_SHARE = 0.75  # of the library's typical length
+LIKELY = 0.5
 FAR_ENOUGH = 0.18  # nothing nearer than this is called contamination, however tight the library
 
 
@@ -57,7 +58,23 @@ class Chances:
         return 1 - sum(self.species.values())
 
     def match(self, species: int) -> Match | None:
-        return next((seen.matches[species] for seen in self.sightings if species in seen.matches), None)
+        for seen in self.sightings:
+            if species in seen.matches:
+                return seen.matches[species]
+        return None
+
+    def telling(self) -> "Chances":
+        """With the deciding sequence first: the one most for the likeliest species or, if that is unsure, against."""
+        if len(self.sightings) < 2:
+            return self
+        likeliest, probability = next(iter(self.species.items()))
+        sign = -1 if probability > LIKELY else 1
+
+        def rank(seen: Sighting) -> float:
+            rivals = [odds for species, odds in seen.log_odds.items() if species != likeliest]
+            return sign * (seen.log_odds[likeliest] - max([0, *rivals])) if likeliest in seen.log_odds else math.inf
+
+        return replace(self, sightings=sorted(self.sightings, key=rank))
 
     def as_near_as(self, species: int) -> list[int]:
         """Other species that no sequence of the sample puts further off than this one."""
@@ -100,9 +117,8 @@ def _sight(reference: Reference, locus: Locus, placed: Locus, metric: Metric, jo
         if len(rows):
             step = job.part(0.6, 0.9) if fragments else job.part(0.3, 0.6)
             learnt, part = calibrate(reference, locus, metric, step, fragments), around.take(rows)
-            log_odds[rows] = np.minimum(
-                log_odds[rows], learnt.log_odds(part if fragments else _whole(part, short, length))
-            )
+            judged = learnt.log_odds(part if fragments else _whole(part, short, length))
+            log_odds[rows] = np.minimum(log_odds[rows], judged)
             far[rows] = part.distance[:, 0] > max(FAR_ENOUGH, float(learnt.far))
             for rank, (_, groups) in enumerate(higher_groups(reference)):
                 higher[rows, rank] = learnt.group_chance(part, rank, groups)

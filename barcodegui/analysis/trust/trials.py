@@ -13,7 +13,7 @@ from barcodegui.methods.training import NEAREST_SPECIES, Training
 
 PER_SPECIES = 8
 MOST_TRIALS = 4000
-MOST_UNALIGNED_TRIALS = 1500
+MOST_UNALIGNED_TRIALS = 1000  # each costs some dozens of pairwise alignments
 LEAST_FRAGMENT = 60
 FITTED_SHARE = 0.3  # of missing species while fitting; any other share is a shift in the odds
 
@@ -72,7 +72,8 @@ def rehearse(training: Training, metric: Metric, fragments: bool, job: Job) -> T
     members, starts = group_members(training.labels[shuffled], len(sizes))
     labels = training.labels[shuffled[members]]
     rows = shuffled[members][(labels >= 0) & (np.arange(len(members)) - starts[labels] < PER_SPECIES)]
-    rows = np.sort(rng.permutation(rows)[: MOST_TRIALS if training.aligned else MOST_UNALIGNED_TRIALS])
+    most = MOST_TRIALS if training.aligned else MOST_UNALIGNED_TRIALS
+    rows = np.sort(rng.permutation(rows)[: most // 2 if fragments else most])
     truth, owners = training.labels[rows], training.owners[rows]
     codes = _cut(training.codes[rows], training.aligned, rng) if fragments else training.codes[rows]
     hits = training.index.search(codes, training.labels, NEAREST_SPECIES, metric, job, owners)
