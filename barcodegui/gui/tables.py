@@ -141,6 +141,7 @@ class TableView(QTableView):
         self.empty, self._wrap = empty, wrap
         self._model = TableModel(formats or {}, italic, colours or {}, tips or {}, self)
         self._search, self._silent = "", False
+        self._texts: list[str] = []  # of the rows, made at the first search
         self.setModel(self._model)
         self.setAccessibleName(name)
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
@@ -165,7 +166,7 @@ class TableView(QTableView):
 
     def set_table(self, table: Table | None) -> None:
         """Sorting is kept if the columns are the same."""
-        table = table or NO_TABLE
+        table, self._texts = table or NO_TABLE, []
         if table.columns != self.table.columns:
             self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         self._model.show(table, self._order(table))
@@ -221,7 +222,8 @@ class TableView(QTableView):
     def _order(self, table: Table) -> Sequence[int]:
         order: Sequence[int] = range(len(table.rows))
         if self._search:
-            order = [row for row in order if self._search in "\t".join(map(cell_text, table.rows[row])).casefold()]
+            self._texts = self._texts or ["\t".join(map(cell_text, line)).casefold() for line in table.rows]
+            order = [row for row in order if self._search in self._texts[row]]
         header = self.horizontalHeader()
         if not 0 <= (column := header.sortIndicatorSection()) < len(table.columns):
             return order

@@ -3,8 +3,10 @@
 from collections import Counter
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
+from barcodegui.analysis.tips import as_decided
 from barcodegui.core.calls import Call, Verdict
 from barcodegui.project.model import Project
 
@@ -30,6 +32,11 @@ class Review:
     def following(self, project: Project) -> "Review":
         same = all(getattr(project, p) is getattr(self.project, p) for p in ("assignment", "records", "samples"))
         return replace(self, project=project) if same else Review.of(project)
+
+    @cached_property
+    def labelled(self) -> dict[str, Call]:
+        """The calls as figures name them, with the user's decisions."""
+        return as_decided(self.calls, {s: made.name for s, made in self.project.decisions.items() if made.decided})
 
     def counts(self) -> Counter[Verdict]:
         return Counter(call.verdict for call in self.calls.values())

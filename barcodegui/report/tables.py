@@ -30,7 +30,7 @@ def _fixed(call: Call) -> tuple[Cell, ...]:
 def _extras(call: Call) -> dict[str, Cell]:
     cells: dict[str, Cell] = {"field_identification": call.field_name}
     cells |= {f"species_{locus.locus}": locus.species for locus in call.loci}
-    if call.species:
+    if call.species and call.candidates:
         cells |= {name: value for name, value in call.candidates[0].values.items() if name not in COLUMNS}
     cells |= {"method_doubt": call.method_doubt, "method_note": call.method_note}
     return {name: value for name, value in cells.items() if value != ""}

@@ -12,36 +12,29 @@ from pathlib import Path
 from tests.benchmarks.measure import Row, Usage, best, main
 
 SAMPLES, STEPS, FRAMES = 5000, 100, 60
+RUN_SECONDS = 3  # before a long job is cancelled
 OFFSCREEN = {"QT_QPA_PLATFORM": "offscreen"}
 
+# Starts as the command does, and prints the time taken once the start page or the example's evidence is painted.
+LAUNCH = """
+import os, sys, time
+from barcodegui.cli import main
+from barcodegui.gui.window.main import MainWindow
 
-def launch(until, started):
-    """Start as the command does, print the time taken once the start page or the example's evidence is up, and end."""
-    import os
+def finish(window):
+    window.repaint()
+    print(time.time() - float(sys.argv[2]), time.process_time(), flush=True)
+    os._exit(0)
 
-    from PySide6.QtCore import QTimer
+def begin(window, paths, example):
+    if not example:
+        finish(window)
+    really_begin(window, paths, example)
+    window.session.replaced.connect(lambda: window.workbench.identify.evidence.shown.connect(lambda: finish(window)))
 
-    from barcodegui.cli import main as command
-    from barcodegui.gui.window.main import MainWindow
-
-    def begin(window, *arguments):
-        def finish():
-            window.repaint()
-            print(time.time() - started, time.process_time(), flush=True)
-            os._exit(0)
-
-        def look():
-            if window.session.project.assignment and window.workbench.identify.evidence.evidence:
-                finish()
-            QTimer.singleShot(20, look)
-
-        if until == "start":
-            finish()
-        really_begin(window, *arguments)
-        look()
-
-    really_begin, MainWindow.begin = MainWindow.begin, begin
-    command(["--example"] if until == "example" else [])
+really_begin, MainWindow.begin = MainWindow.begin, begin
+main(["--example"] if sys.argv[1] == "example" else [])
+"""
 
 
 class Pulse:
@@ -86,7 +79,7 @@ def work_day(cpu_time):
     from PySide6.QtWidgets import QApplication
 
     from barcodegui.gui.window.appearance import follow_preference
-    from tests.gui.driver import Driver, pump, wait
+    from tests.gui.driver import Driver, choosing, pump, wait
 
     application = QApplication([])
     follow_preference()
@@ -127,46 +120,47 @@ def work_day(cpu_time):
     pulse.during("building the whole tree", lambda: (user.click(screen.tree.build), user.settle()))
 
     canvas, frames = screen.tree.tree.canvas, []
-    for zoom in (1, 4, 8, 8, 8):
+    for zoom in (1, 4, 8, 8, 8):  # from the whole tree to legible labels
         canvas.zoom(zoom)
         start = pulse.clock()
         for frame in range(FRAMES // 5):
             canvas.slide(0, 15 if frame % 2 else -40)
             canvas.viewport().repaint()
+            pump(0)
         frames.append((pulse.clock() - start) / (FRAMES // 5))
     times["frame"] = max(frames)
 
+    cancels, workers = {}, user.session.workers
+
+    def run_and_cancel(doing, begin):
+        deadline = clock() + RUN_SECONDS
+        pulse.during(doing, lambda: (begin(), wait(lambda: clock() > deadline or workers.idle)))
+        if workers.seen:
+            start = clock()
+            user.press("Esc")
+            wait(lambda: not workers.seen)
+            freed = clock() - start
+            user.settle()
+            cancels[doing] = freed, clock() - start
+
+    run_and_cancel("comparing methods", user.screen("compare").start.click)
+    user.screen("simulate")
+    run_and_cancel("simulating", lambda: user.click_button("Simulate"))
     user.screen("identify")
-    cancels = {}
-    for place in range(user.toolbar.method.count()):
-        title = user.toolbar.method.itemText(place)
+    with choosing(folder / "day.pdf"):
+        run_and_cancel("exporting the PDF", lambda: user.menu("File", "Export", "PDF report…"))
+    for title in map(user.toolbar.method.itemText, range(user.toolbar.method.count())):
         user.pick(user.toolbar.method, title)
         user.settle()
-
-        def run_a_while():
-            user.click(user.toolbar.assign)
-            start = clock()
-            wait(lambda: clock() - start > 2 or user.session.workers.idle)
-
-        pulse.during(f"assigning by {title.lower()}", run_a_while)
-        start = clock()
-        user.press("Esc")
-        wait(user.toolbar.assign.isEnabled)
-        freed = clock() - start
-        user.settle()
-        cancels[title.lower()] = freed, clock() - start
-    pump()
+        run_and_cancel(f"assigning by {title.lower()}", user.toolbar.assign.click)
     pulse.longest.pop("", None)
     print(json.dumps({"times": times, "pauses": pulse.longest, "cancels": cancels}))
     user.quit()
 
 
 def rows(bench):
-    def call(code, **env):
-        return bench.run(sys.executable, "-c", f"from {__spec__.name} import *; {code}", env=OFFSCREEN | env)
-
     def started(until, **env):
-        usage = call(f"launch({until!r}, {time.time()})", **env)
+        usage = bench.run(sys.executable, "-c", LAUNCH, until, time.time(), env=OFFSCREEN | env)
         return Usage(float(usage.output.split()[bench.cpu_time]), usage.megabytes)
 
     yield Row("Launch to a usable window", best(lambda: started("start")), required=1.5, aim=0.75)
@@ -174,7 +168,8 @@ def rows(bench):
     yield Row("First launch, compiling, to the example's results", first, required=15, aim=7.5)
     yield Row("Later launch to the example's results", best(lambda: started("example"), 2))
 
-    usage = call(f"work_day({bench.cpu_time})")
+    code = f"from tests.benchmarks.window import work_day; work_day({bench.cpu_time})"
+    usage = bench.run(sys.executable, "-c", code, env=OFFSCREEN)
     day = json.loads(usage.output.splitlines()[-1])
     times, pauses, cancels = day["times"], day["pauses"], day["cancels"]
     yield Row("Next sample's evidence, median", Usage(times["median step"], usage.megabytes), required=0.1)

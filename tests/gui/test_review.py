@@ -52,6 +52,9 @@ def test_keys_decide_and_undo_takes_it_back(reviewer):
         (Action.RENAMED, "Aus bus", "Wings"),
         (Action.UNDECIDED, "", "Again"),
     ]
+    reviewer.select(third)
+    tree = reviewer.evidence.evidence.tree
+    assert tree.tips[tree.focus].name == "Aus bus (by user)"
     assert made[third].determiner == "A. Determiner"
     reviewer.press("Ctrl+Z", "Ctrl+Z", "Ctrl+Z")
     assert (list(reviewer.project.decisions), reviewer.queue.current) == ([first], second)

@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
-from PySide6.QtWidgets import QComboBox, QMenu, QPushButton, QTabWidget, QWidget
+from PySide6.QtWidgets import QComboBox, QMenu, QPushButton, QSplitter, QTabWidget, QToolButton, QWidget
 
 from barcodegui.analysis.distributions import Distributions, distributions
 from barcodegui.analysis.evidence import Evidence, gather
@@ -27,6 +27,7 @@ from barcodegui.methods.registry import METHOD_NAMES, make_method, method_class
 from barcodegui.project.review import Review
 
 GATHERING = "Gathering evidence"
+TRACE_LINES = 18  # the height that a pair of reads needs
 PATIENCE_MS = 150  # how long the last sample's figures may stay under the next one's name
 
 
@@ -43,6 +44,7 @@ class EvidencePanel(QWidget):
         self._others: list[tuple[str, dict[str, Call]]] = []
         self._wanted: tuple[object, ...] = ()
         self._gathering = False
+        self._usual_sizes: list[int] = []
         self.evidence: Evidence | None = None
         self._patience = QTimer(self, interval=PATIENCE_MS, singleShot=True)
         self._patience.timeout.connect(lambda: self._clear("Gathering the evidence…"))
@@ -77,7 +79,6 @@ class EvidencePanel(QWidget):
 
     def _arrange(self) -> None:
         self.figures = _tabs("Figures", {"Tree": self.tree, "Haplotype network": self.network})
-        self.figures.setCornerWidget(self.locus)
         asking = panel(column(self.opinions, row(None, self.ask), spacing=2))
         self.lists = _tabs("Calls", {"Candidates": self.candidates, "Loci": self.loci, "Other methods": asking})
         strip = {"Differing sites": self.sites, "Nearest specimens": self.nearest, "Chromatogram": self.traces}
@@ -87,7 +88,20 @@ class EvidencePanel(QWidget):
         middle = splitter("evidence middle", across, {self.figures: 500, side: 430})
         body = splitter("evidence", down, {self.heading: 1, middle: 350, self.strip: 170})
         body.setStretchFactor(0, 0)
+        self.figures.setCornerWidget(panel(row(self.locus, _enlarger("the figure", side, self.strip))))
+        self.strip.setCornerWidget(_enlarger("this pane", middle))
+        self.strip.currentChanged.connect(partial(self._make_room_for_traces, body))
         self.setLayout(column(body))
+
+    def _make_room_for_traces(self, body: QSplitter, _tab: int) -> None:
+        heading, middle, strip = body.sizes()
+        wanted = TRACE_LINES * self.fontMetrics().height()
+        if self.strip.currentWidget() is self.traces and middle and strip < wanted:
+            self._usual_sizes = body.sizes()
+            body.setSizes([heading, max(1, middle + strip - wanted), wanted])
+        elif self._usual_sizes:
+            body.setSizes(self._usual_sizes)
+            self._usual_sizes = []
 
     def show_call(self, review: Review, call: Call) -> None:
         old, project = self._review, review.project
@@ -134,21 +148,22 @@ class EvidencePanel(QWidget):
         fill(menu, [*each, None, action(menu, "All of Them", partial(ask_others, self._session, names))])
 
     def _show_loci(self, call: Call) -> None:
-        chosen = self.locus.currentData()
+        chosen, conflict = self.locus.currentData(), any(one.conflict for one in call.loci)
         with QSignalBlocker(self.locus):
             self.locus.clear()
             for one in call.loci:
-                self.locus.addItem(f"{one.locus}  ▲ conflict" if one.conflict else one.locus, one.locus)
+                self.locus.addItem(f"{one.locus}  ▲ loci conflict" if conflict else one.locus, one.locus)
             self.locus.setCurrentIndex(max(0, self.locus.findData(chosen)))
-        self.locus.setVisible(bool(call.loci))
+        self.locus.setVisible(len(call.loci) > 1)
         self.loci.set_table(facts.loci_table(call))
         place = self.lists.indexOf(self.loci)
-        self.lists.setTabVisible(place, bool(call.loci))
-        self.lists.setTabText(place, "Loci ▲" if any(one.conflict for one in call.loci) else "Loci")
+        self.lists.setTabVisible(place, len(call.loci) > 1)
+        self.lists.setTabText(place, "Loci ▲" if conflict else "Loci")
 
     def _request(self) -> None:
         project = self._review.project
-        wanted = (self._call, self.locus.currentData(), project.library, project.samples, project.assignment)
+        call = self._call and (self._call, project.final_name(self._call))
+        wanted = (call, self.locus.currentData(), project.library, project.samples, project.assignment)
         if wanted != self._wanted:
             self._wanted, self.evidence = wanted, None
             if not self._patience.isActive():
@@ -167,7 +182,8 @@ class EvidencePanel(QWidget):
             if reference is None or samples is None or run is None or call.query not in samples.positions:
                 return "Assign the samples again to see the evidence."
             metric = metric_of(make_method(run.method, run.parameters))
-            found = gather(reference, samples, call, job, locus, calls=review.calls, metric=metric)
+            calls = review.labelled
+            found = gather(reference, samples, calls[call.query], job, locus, calls=calls, metric=metric)
             return found, distributions(reference, job, found.locus, metric)
 
         def done(result: tuple[Evidence, Distributions] | str) -> None:
@@ -202,6 +218,15 @@ class EvidencePanel(QWidget):
             view.clear(message)
         self.sites.clear()
         self.histogram.clear()
+
+
+def _enlarger(what: str, *others: QWidget) -> QToolButton:
+    made = QToolButton(text="Enlarge", checkable=True, autoRaise=True, accessibleName=f"Enlarge {what}")
+    made.setToolTip(f"Give {what} the room of the others, or give it back")
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    for other in others:
+        made.toggled.connect(other.setHidden)
+    return made
 
 
 def _tabs(name: str, pages: dict[str, QWidget]) -> QTabWidget:

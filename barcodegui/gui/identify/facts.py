@@ -1,6 +1,7 @@
 """What a call holds, as the tables beside the figures."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from barcodegui.core.calls import Call, Verdict
 from barcodegui.core.table import Cell, Table
@@ -68,6 +69,12 @@ def opinions_table(call: Call, others: Sequence[tuple[str, Mapping[str, Call]]])
         for title, other in theirs
     ]
     return Table("Other methods", ("method", "pick", "species", "verdict"), rows)
+
+
+def notices_table(project: Project) -> Table:
+    inputs = {"Library": project.library and project.library.source, "Samples": project.samples}
+    rows = [(name, str(replace(one, source=""))) for name, held in inputs.items() if held for one in held.notices]
+    return Table("Notices", ("input", "notice"), rows)
 
 
 def sample_table(project: Project, call: Call) -> Table:

@@ -6,12 +6,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame
 
 from barcodegui.gui.assigning import assign, can_assign
+from barcodegui.gui.identify.facts import notices_table
 from barcodegui.gui.session import Session
+from barcodegui.gui.tables import TableView
 from barcodegui.gui.widgets import button, column, label, row
 from barcodegui.project.model import Project
 
 Command = Callable[[], object]
-SHOWN_NOTICES = 4
 
 
 class NextStep(QFrame):
@@ -20,13 +21,15 @@ class NextStep(QFrame):
         self._session = session
         self._commands = {"Open a Library…": open_library, "Add Samples…": add_samples}
         self.title, self._state = label(bold=True, scale=1.5), label(wrap=True)
-        self._notices = label(wrap=True, muted=True)
+        self._notices = TableView("What was done to the inputs", wrap=True)
         self.button = button("", self._go)
         self.button.setMinimumSize(170, 36)
-        for text in (self.title, self._state, self._notices):
+        for text in (self.title, self._state):
             text.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        middle = (self.title, self._state, row(None, self.button, None), self._notices)
-        self.setLayout(column(None, *middle, None, margin=60, spacing=14))
+        middle = (self.title, self._state, row(None, self.button, None))
+        layout = column(None, *middle, None, self._notices, margin=24, spacing=14)
+        layout.setStretchFactor(self._notices, 2)
+        self.setLayout(layout)
         session.workers.progressed.connect(self._enable)
 
     def refresh(self, nothing_listed: bool) -> None:
@@ -43,7 +46,8 @@ class NextStep(QFrame):
         self._state.setText("Change the search or the filters on the left." if nothing_listed else _state(project))
         self.button.setText(verb)
         self.button.setVisible(bool(verb))
-        self._notices.setText("" if nothing_listed else _notices(project))
+        self._notices.set_table(notices_table(project))
+        self._notices.setVisible(bool(self._notices.table.rows) and not nothing_listed)
         self._enable()
 
     def _enable(self) -> None:
@@ -62,11 +66,3 @@ def _state(project: Project) -> str:
     if project.records:
         parts.append(f"Samples: {len(project.sample_ids):,}.")
     return "\n".join(parts)
-
-
-def _notices(project: Project) -> str:
-    held = [project.library.source if project.library else None, project.samples]
-    notices = [notice for specimens in held if specimens for notice in specimens.notices]
-    lines = [f"{n.text}{f' ({len(n.records):,})' if n.records else ''}." for n in notices[:SHOWN_NOTICES]]
-    more = len(notices) - len(lines)
-    return "\n".join([*lines, f"{more} more will be under Tables, Notices."] if more else lines)

@@ -1,6 +1,7 @@
 """The review queue, with its counts, search and filters."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, QModelIndex, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QPaintEvent
@@ -17,7 +18,6 @@ from PySide6.QtWidgets import (
 )
 
 from barcodegui.core.calls import Verdict
-from barcodegui.core.table import Table
 from barcodegui.gui.identify.rows import RowPainter, SampleList
 from barcodegui.gui.tables import copy_action, copy_table, paint_placeholder
 from barcodegui.gui.views.canvas import theme_of, verdict_icon
@@ -54,10 +54,10 @@ class SampleView(QTableView):
         return [self.samples.ids[place] for place in rows]
 
     def copy(self) -> None:
-        if self.samples.review.project.assignment:
-            table = project_calls_table(self.samples.review.project)
-            rows = {line[0]: line for line in table.rows}
-            copy_table(Table(table.title, table.columns, [rows[one] for one in self.selected() if one in rows]))
+        review = self.samples.review
+        if run := review.project.assignment:
+            calls = tuple(review.calls[sample] for sample in self.selected() if sample in review.calls)
+            copy_table(project_calls_table(replace(review.project, assignment=replace(run, calls=calls))))
 
     def moveCursor(self, move: QAbstractItemView.CursorAction, keys: Qt.KeyboardModifier) -> QModelIndex:
         """Home and End go to the first and last sample, as in a list."""
@@ -80,7 +80,7 @@ class Queue(QWidget):
         super().__init__()
         self.view = SampleView()
         self._samples = self.view.samples
-        self.verdicts = {verdict: QToolButton(checkable=True, autoRaise=True) for verdict in Verdict}
+        self.verdicts = {verdict: QToolButton(checkable=True, autoRaise=True, visible=False) for verdict in Verdict}
         counts = QGridLayout()
         counts.setSpacing(2)
         for place, (verdict, chip) in enumerate(self.verdicts.items()):
@@ -102,6 +102,7 @@ class Queue(QWidget):
         self.view.addAction(copy_action(self.view, self.view.copy))
         self.view.selectionModel().selectionChanged.connect(self.moved)
         self.view.selectionModel().currentChanged.connect(self.moved)
+        self.moved.connect(self._count)
         self._paint_icons()
 
     @property
@@ -175,12 +176,15 @@ class Queue(QWidget):
         for verdict, chip in self.verdicts.items():
             chip.setIcon(verdict_icon(verdict, theme_of(self)))
 
+    def _count(self) -> None:
+        self.progress.setText(_progress(self.review, len(self.listed), len(self.view.selected())))
+
     def _relist(self) -> None:
         review = self.review
         verdicts = [verdict for verdict, chip in self.verdicts.items() if chip.isChecked() and review.calls]
         ids = review.listed(verdicts, self.filter.currentText(), self.search.text(), self.order.currentText())
-        self.progress.setText(_progress(review, len(ids)))
         if ids == self.listed:
+            self._count()
             self.view.viewport().update()
             return
         selected, current = self.view.selected(), self.current
@@ -191,10 +195,12 @@ class Queue(QWidget):
             self.moved.emit()
 
 
-def _progress(review: Review, listed: int) -> str:
+def _progress(review: Review, listed: int, selected: int) -> str:
     total = len(review.ids)
     count = f"{total:,} sample{'s' * (total != 1)}" if listed == total else f"{listed:,} of {total:,} samples"
+    if selected > 1:
+        return f"{count} · {selected:,} selected"
     if not review.flagged:
-        return count
+        return count if total else ""
     waiting = sum(map(review.awaits, review.flagged))
     return f"{count} · {waiting:,} left to review" if waiting else f"{count} · none left to review"

@@ -12,7 +12,7 @@ from barcodegui.core.calls import Verdict
 from barcodegui.core.job import Job
 from barcodegui.core.table import Table
 from barcodegui.gui.actions import literal
-from barcodegui.gui.identify.facts import FORMATS
+from barcodegui.gui.identify.facts import FORMATS, notices_table
 from barcodegui.gui.session import Session
 from barcodegui.gui.tables import TableView
 from barcodegui.gui.views.canvas import theme_of
@@ -33,8 +33,6 @@ def result_tables(project: Project, job: Job) -> list[Table]:
         for call in run.calls
         if (was := changed.get(call.query))
     ]
-    inputs = {"Library": project.library and project.library.source, "Samples": project.samples}
-    notices = [(name, str(notice)) for name, held in inputs.items() if held for notice in held.notices]
     tables = [
         project_calls_table(project),
         species_list(project),
@@ -42,7 +40,7 @@ def result_tables(project: Project, job: Job) -> list[Table]:
         *([] if project.changed_inputs(run) else [project_candidates(project, job).table()]),
         run_table(project),
         *run.tables,
-        Table("Notices", ("input", "notice"), notices),
+        notices_table(project),
     ]
     return [table for table in tables if table.rows]
 

@@ -25,7 +25,11 @@ class TracePanel(QWidget):
         self._locus.activated.connect(self._draw)
         self.reassign = button("Reassign", lambda: assign(session), "Assign again with the corrected sequence")
         session.workers.progressed.connect(lambda: self.reassign.setEnabled(can_assign(session)))
-        hint = label("Click a base and type its letter, or drag the ends of the trim.", muted=True)
+        hint = label(
+            "Click a base and type its letter, or drag the trim. A full stop goes to the next doubtful base.",
+            muted=True,
+        )
+        hint.setMinimumWidth(1)
         self.setLayout(column(self.view, row(self._locus, hint, None, self.reassign), spacing=2))
 
     def show_sample(self, sample: str) -> bool:

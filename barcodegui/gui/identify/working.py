@@ -27,15 +27,15 @@ class WorkingPanel(QWidget):
         self._links = column(spacing=2)
         words = QScrollArea(widgetResizable=True, frameShape=QScrollArea.Shape.NoFrame)
         words.setWidget(panel(column(self.note, self._links, None, margin=6)))
-        layout = row(self.scores, words)
-        layout.setStretch(0, 2)
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
+        self._row = row(self.scores, words)
+        self._row.setStretch(1, 3)
+        self.setLayout(self._row)
 
     def show_call(self, run: Assignment, call: Call) -> None:
         said = "\n".join(filter(None, [call.method_note, call.method_doubt]))
         self.note.setText(said or method_class(run.method).summary)
         self.scores.set_table(facts.scores_table(call))
+        self._row.setStretch(0, 2 if len(self.scores.table.columns) < 4 else 9)
         titles = [table.title for table in run.tables if table.rows]
         if titles != list(self.links):
             for old in self.links.values():

@@ -1,46 +1,66 @@
 """The manual, shown from the Markdown that ships with the program."""
 
+import re
+from collections.abc import Iterator
 from importlib.resources import files
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QTextCursor, QTextTable
+from PySide6.QtGui import QDesktopServices, QImage, QTextBlock, QTextCursor, QTextDocument, QTextTable
 from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QTextBrowser, QWidget
 
 from barcodegui.gui.widgets import column, row
 
-FIRST_PAGE = "review.md"
+FIRST_PAGES = ("tutorial.md", "review.md", "verdicts.md")
+PICTURE_WIDTH = 760
 
 
 class Manual(QDialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent, windowTitle="BarcodeGUI Manual")
-        folder = Path(str(files("barcodegui.docs")))
-        self._pages = sorted(folder.glob("*.md"), key=lambda page: (page.name != FIRST_PAGE, page.name))
-        self._texts = [page.read_text("utf-8") for page in self._pages]
+        self._folder = Path(str(files("barcodegui.docs")))
+        found = sorted(page.name for page in self._folder.glob("*.md"))
+        self.names = list(dict.fromkeys([*(name for name in FIRST_PAGES if name in found), *found]))
+        self._texts = [(self._folder / name).read_text("utf-8") for name in self.names]
         self.search = QLineEdit(placeholderText="Search", accessibleName="Search the manual", clearButtonEnabled=True)
         self.contents = QListWidget(wordWrap=True, spacing=2, accessibleName="Pages")
         self.contents.addItems([text.partition("\n")[0].lstrip("# ") for text in self._texts])
         self.contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.page = QTextBrowser(openExternalLinks=True, accessibleName="Page")
+        self.page = QTextBrowser(openLinks=False, accessibleName="Page")
         for side in (self.search, self.contents):
-            side.setFixedWidth(240)
+            side.setFixedWidth(220)
         self.setLayout(row(column(self.search, self.contents), self.page, margin=8))
-        self.resize(1000, 640)
+        self.resize(PICTURE_WIDTH + 310, 660)
         self.contents.currentRowChanged.connect(self._turn)
-        self.page.sourceChanged.connect(self._turned)
+        self.page.anchorClicked.connect(self.follow)
         self.search.textChanged.connect(self._filter)
         self.search.returnPressed.connect(self._find)
         self.contents.setCurrentRow(0)
 
-    def _turn(self, place: int) -> None:
-        if place >= 0 and self.page.source().fileName() != self._pages[place].name:
-            self.page.setSource(QUrl.fromLocalFile(self._pages[place]))
-            self._find()
+    def follow(self, link: QUrl) -> None:
+        if link.scheme() in ("http", "https"):
+            QDesktopServices.openUrl(link)
+        elif link.path() in self.names:
+            self.contents.setCurrentRow(self.names.index(link.path()))
+        for block in _blocks(self.page.document()):
+            if block.blockFormat().headingLevel() and _anchor(block.text()) == link.fragment():
+                self.page.moveCursor(QTextCursor.MoveOperation.End)  # so that the heading comes to the top
+                self.page.setTextCursor(QTextCursor(block))
 
-    def _turned(self, url: QUrl) -> None:
+    def _turn(self, place: int) -> None:
+        if place < 0:
+            return
         document = self.page.document()
+        self.page.setMarkdown(self._texts[place])
         document.setDocumentMargin(18)
+        for name in re.findall(r"!\[[^]]*]\((.*?)\)", self._texts[place]):
+            document.addResource(QTextDocument.ResourceType.ImageResource, QUrl(name), self._picture(name))
+        for block in _blocks(document):
+            if block.blockFormat().headingLevel():
+                spacing = block.blockFormat()
+                spacing.setTopMargin(18)
+                spacing.setBottomMargin(6)
+                QTextCursor(block).setBlockFormat(spacing)
         for table in document.rootFrame().childFrames():
             if isinstance(table, QTextTable):
                 style = table.format()
@@ -48,13 +68,22 @@ class Manual(QDialog):
                 style.setBorderCollapse(True)
                 style.setBorderBrush(self.palette().mid())
                 table.setFormat(style)
-        for place, page in enumerate(self._pages):
-            if page.name == url.fileName():
-                self.contents.setCurrentRow(place)
+        document.markContentsDirty(0, document.characterCount())
+        self._find()
+
+    def _picture(self, name: str) -> QImage:
+        ratio, picture = self.devicePixelRatioF(), QImage(self._folder / name)
+        width = round(min(picture.width(), PICTURE_WIDTH) * ratio)
+        picture = picture.scaledToWidth(width, Qt.TransformationMode.SmoothTransformation)
+        picture.setDevicePixelRatio(ratio)
+        return picture
 
     def _filter(self, wanted: str) -> None:
-        for place, text in enumerate(self._texts):
-            self.contents.setRowHidden(place, wanted.casefold() not in text.casefold())
+        fitting = [place for place, text in enumerate(self._texts) if wanted.casefold() in text.casefold()]
+        for place in range(len(self._texts)):
+            self.contents.setRowHidden(place, place not in fitting)
+        if fitting and self.contents.currentRow() not in fitting:
+            self.contents.setCurrentRow(fitting[0])
         self.page.moveCursor(QTextCursor.MoveOperation.Start)
         self._find()
 
@@ -62,3 +91,12 @@ class Manual(QDialog):
         if self.search.text() and not self.page.find(self.search.text()):
             self.page.moveCursor(QTextCursor.MoveOperation.Start)
             self.page.find(self.search.text())
+
+
+def _blocks(document: QTextDocument) -> Iterator[QTextBlock]:
+    return map(document.findBlockByNumber, range(document.blockCount()))
+
+
+def _anchor(heading: str) -> str:
+    """As GitHub makes it."""
+    return re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property, partial
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -108,7 +109,8 @@ class MainWindow(QMainWindow):
         self.workbench.show_screen(name)
 
     def _warm_up(self, idle: bool, _loaded: None) -> None:
-        self.workbench.ensurePolished()
+        import_module("pyqtgraph")  # on this thread, since it touches Qt; and apart from the screen, to halve the pause
+        QTimer.singleShot(20, self, lambda: self.workbench)
         if idle:  # a failure here is met again, and reported, by the work that needs the same step
             self.session.run("Warming up", warm_up.load_kernels, quiet=True, failed=lambda _message: None)
 

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QProgressBar, QStatusBar, QToolButton
 from barcodegui.gui.session import Session
 from barcodegui.gui.widgets import label, panel, row
 
-NEWS_MS = 10_000
+NEWS_MS = 6000
 STEPS = 1000
 KEYS = " Keys:  ↑ ↓ walk the samples  ·  N next to review  ·  A accept  ·  R rename  ·  X reject  ·  T note"
 

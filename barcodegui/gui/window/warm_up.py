@@ -5,10 +5,15 @@ from importlib import import_module
 from barcodegui.core.job import Job
 from barcodegui.methods.registry import METHOD_NAMES, method_class
 
+MODULES = (
+    "project.running", "project.file", "project.editing", "analysis.evidence", "analysis.distributions",
+    "analysis.folding", "analysis.audit", "analysis.compare", "io.newick", "report.project_tables",
+)  # fmt: skip
+
 
 def load_modules(job: Job) -> None:
     """Only what makes no Qt object on import may be loaded off the GUI thread."""
-    for name in ("project.running", "project.file", "project.editing", "analysis.evidence", "report.project_tables"):
+    for name in MODULES:
         job.check()
         import_module(f"barcodegui.{name}")
     for name in METHOD_NAMES:
