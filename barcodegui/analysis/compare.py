@@ -169,7 +169,9 @@ class Comparison:
         sets = {locus: [trial.right_by_locus[locus] for trial in self.trials] for locus in self.latest.right_by_locus}
         if len(self.reference.loci) > 1:
             sets[ALL_LOCI] = [trial.right for trial in self.trials]
-        rows = [(name, len(each[0]), *(Score.of(right).success for right in each)) for name, each in sets.items()]
+        rows: list[tuple[Cell, ...]] = [
+            (name, len(each[0]), *(Score.of(right).success for right in each)) for name, each in sets.items()
+        ]
         return Table("Success by locus", ("locus", "queries", *self._names), rows)
 
     @property

@@ -142,8 +142,8 @@ class Key:
             tree, child = self._tree, self._nodes[node, CHILD]
             sides = (tree.order[0, start:stop] for start, stop in self._nodes[child : child + 2, START : STOP + 1])
             lefts, rights = (np.bitwise_or.reduce(tree.strands.bases[side]) for side in sides)
-            sites = np.flatnonzero(lefts & rights == 0)
-            self._alike[node] = sites, lefts[sites], rights[sites]
+            parting = np.flatnonzero(lefts & rights == 0)
+            self._alike[node] = parting, lefts[parting], rights[parting]
         sites, lefts, rights = self._alike[node]
         if len(sites) < 3:
             return ""

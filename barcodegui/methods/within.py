@@ -35,7 +35,7 @@ def spreads(training: Training, species: Ints, metric: Metric, job: Job) -> list
     members, starts = training.derived("species rows", lambda: group_members(training.labels, len(training.species)))
     groups = [members[starts[one] : starts[one + 1]] for one in species.tolist()]
     if training.aligned:
-        return diameters(training.codes, groups, metric, job, training.diploid).tolist()
+        return list(map(float, diameters(training.codes, groups, metric, job, training.diploid)))
     found = job.map(lambda rows: _pairs(training, rows, metric, job)[0] if len(rows) > 1 else np.empty(0), groups)
     return [float(values.max()) if len(values) else np.nan for values in found]
 

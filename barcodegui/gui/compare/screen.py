@@ -50,7 +50,8 @@ class CompareScreen(QWidget):
         )
         self.methods, self.details = ScoresView(), MissesPanel()
         self.specimen = SpecimenPanel(session, "a miss")
-        self.locus = QComboBox(accessibleName="Locus of the tree")
+        self.locus = QComboBox()
+        self.locus.setAccessibleName("Locus of the tree")
         self._pages = QStackedLayout()
         self._lay_out()
         self.methods.row_selected.connect(self._follow)
@@ -62,13 +63,16 @@ class CompareScreen(QWidget):
         self._refresh()
 
     def _choice(self, name: str) -> QCheckBox:
-        box = QCheckBox(method_class(name).title, checked=name in AUSTERLITZ_METHODS)
+        box = QCheckBox(method_class(name).title)
+        box.setChecked(name in AUSTERLITZ_METHODS)
         box.setToolTip(tooltip(method_class(name).summary))
         box.toggled.connect(self._refresh)
         return box
 
     def _lay_out(self) -> None:
-        grid = QGridLayout(verticalSpacing=2, horizontalSpacing=16)
+        grid = QGridLayout()
+        grid.setVerticalSpacing(2)
+        grid.setHorizontalSpacing(16)
         for place, box in enumerate(self.choices.values()):
             grid.addWidget(box, *divmod(place, 5))
         results = column(self.advice, self.methods, row(self.adopt, None, self.save), self.scheme, self.details, None)
