@@ -40,7 +40,7 @@ def specimen_tip(reference: Reference, specimen: int, twins: tuple[str, ...] = (
 def as_decided(calls: Mapping[str, Call], names: Mapping[str, str]) -> dict[str, Call]:
     """For labelling figures: where the user has given a sample a name, or none, it shows, marked as theirs."""
     return dict(calls) | {
-        sample: replace(call, identification=f"{name or 'No name'} (by user)", species=name * (name == call.species))
+        sample: replace(call, identification=f"{name or 'no name'} (by user)", species=name * (name == call.species))
         for sample, name in names.items()
         if (call := calls.get(sample))
     }

@@ -146,7 +146,7 @@ def _call_rows(project: Project, run: Assignment, anchors: Mapping[str, str], jo
 def _call_row(project: Project, call: Call, anchor: str) -> Row:
     final, decision = project.final_name(call), decision_text(project, call)
     reason = sentence(call, reason_text(call) + " " * bool(decision), LIGHT.muted) if call.needs_review else []
-    name = [*taxon(final.name or "No name"), *[Run(" (by user)", LIGHT.accent)] * final.by_user]
+    name = [*taxon(final.name or "no name"), *[Run(" (by user)", LIGHT.accent)] * final.by_user]
     cells = [
         plain(call.query), name, verdict_text(call.verdict), plain(percent(call.probability)), plain(call.nearest),
         plain(distance_text(call.distance)),

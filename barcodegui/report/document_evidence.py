@@ -19,6 +19,7 @@ from barcodegui.report.document_blocks import (
     Block,
     Column,
     Grid,
+    Heading,
     Paragraph,
     Plate,
     Row,
@@ -35,7 +36,8 @@ from barcodegui.report.project_tables import library_of, status_of
 from barcodegui.report.style import LIGHT, SYMBOLS
 
 LISTED_CANDIDATES, LISTED_SPECIMENS, SITE_BLOCKS = 4, 5, 2
-TREE_WIDTH, HISTOGRAM_HEIGHT, LEAST_PLATE = 390, 160, 380
+TREE_WIDTH, HISTOGRAM_HEIGHT = 390, 150
+LEAST_PLATE, ROOMY_PLATE = 310, 400  # heights; the second where the page has room to spare
 LONGEST_DETAILS = 90
 
 
@@ -137,15 +139,17 @@ def evidence_page(
     if project.samples is None or call.verdict is Verdict.UNUSABLE:
         return
     reference = library_of(project)
-    first = gather(reference, project.samples, call, job, calls=calls, metric=metric)
-    yield from _figures(reference, first, call, metric, job)
-    for at in call.loci:
-        if at.conflict and at.locus != first.locus:
-            other = gather(reference, project.samples, call, job, at.locus, calls=calls, metric=metric)
-            yield from _figures(reference, other, call, metric, job)
+    conflict = any(at.conflict for at in call.loci)
+    for number, locus in enumerate([at.locus for at in call.loci] if conflict else [None]):
+        if locus:
+            yield Heading(plain(f"{call.query} at {locus}"), 3, new_page=number > 0)
+        evidence = gather(reference, project.samples, call, job, locus, calls=calls, metric=metric)
+        yield from _figures(reference, evidence, call, metric, job, roomy=not conflict)
 
 
-def _figures(reference: Reference, evidence: Evidence, call: Call, metric: Metric, job: Job) -> Iterator[Block]:
+def _figures(
+    reference: Reference, evidence: Evidence, call: Call, metric: Metric, job: Job, roomy: bool
+) -> Iterator[Block]:
     if evidence.note:
         yield Paragraph(muted(evidence.note))
     if not (evidence.tree and evidence.network and evidence.sites):
@@ -153,7 +157,8 @@ def _figures(reference: Reference, evidence: Evidence, call: Call, metric: Metri
     type, tree = Type(size=FIGURE_TYPE), TreeFigure(FoldedTree(evidence.tree))
     histogram = HistogramFigure(distributions(reference, job, evidence.locus, metric))
     histogram.mark(call.query, evidence.distance, call.verdict)
-    height = tree.size(type, TREE_WIDTH, LEAST_PLATE)[1]
+    blocks = SitesFigure(evidence.sites).blocks(type, WIDTH)
+    height = tree.size(type, TREE_WIDTH, ROOMY_PLATE if roomy and len(blocks) == 1 else LEAST_PLATE)[1]
     side = [(histogram, HISTOGRAM_HEIGHT), (NetworkFigure(evidence.network), height - HISTOGRAM_HEIGHT)]
     yield Plate(
         [(TREE_WIDTH, [(tree, height)]), (WIDTH - TREE_WIDTH - GUTTER, side)],
@@ -162,7 +167,6 @@ def _figures(reference: Reference, evidence: Evidence, call: Call, metric: Metri
         "minimum spanning network (a tick for each difference; pale links are equally short alternatives).",
     )
     yield _nearest(evidence.nearest)
-    blocks = SitesFigure(evidence.sites).blocks(type, WIDTH)
     shown = sum(len(block.columns) for block in blocks[:SITE_BLOCKS])
     caption = "A dot is the same base as the sample's; sites in bold part the two leading species' nearest haplotypes."
     if len(blocks) > SITE_BLOCKS:

@@ -10,7 +10,7 @@ from barcodegui.core.calls import Verdict
 SYMBOLS = {Verdict.CONFIDENT: "●", Verdict.DOUBTFUL: "▲", Verdict.UNKNOWN: "◆", Verdict.UNUSABLE: "✕"}
 
 _GENUS = re.compile(r"\(?[A-Z][a-zë]*\.?\)?")
-_ABOVE_GENUS = re.compile(r"\w+(idae|aceae|oidea)")
+_ABOVE_GENUS = re.compile(r"\w+(idae|inae|aceae|oidea)")
 _EPITHET = re.compile(r"[a-zë][a-zë-]+")
 _QUALIFIERS = frozenset({"cf", "aff", "nr", "var", "subsp", "ssp", "f", "gr", "agg", "group", "complex", "x", "×"})
 
@@ -53,7 +53,7 @@ LIGHT = Theme(
     muted="#667079",
     grid="#dde1e5",
     accent="#0b66c3",
-    verdicts=("#007a5a", "#b86200", "#a33d8f", "#667079"),
+    verdicts=("#007a5a", "#b25d00", "#a33d8f", "#667079"),
     palette=("#0b66c3", "#c4381c", "#0c7f78", "#6f42c1", "#827000", "#b82a68", "#3f7d20", "#85502c", "#2c3e8f"),
     bases=("#18823a", "#1460d2", "#3b3f45", "#d12a2a"),
 )

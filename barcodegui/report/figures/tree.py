@@ -240,8 +240,8 @@ class TreeFigure(Figure):
         else:
             x += 10 + ink.text(x, y, [Run("No branch has a length: not to scale", ink.theme.text, scale=SMALL)])
         caption = [Run(self.shape.labelled.caption, ink.theme.muted, scale=SMALL)]
-        if ink.type.width(caption) <= view.right - x - 6:
-            ink.text(view.right - 6, y, caption, RIGHT)
+        if self.shape.labelled.caption:
+            ink.text(view.right - 6, y, ink.type.shorten(caption, view.right - x - 6), RIGHT)
 
 
 def _distinct(ends: Floats) -> Ints:

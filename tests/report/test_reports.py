@@ -1,0 +1,172 @@
+import re
+from dataclasses import replace
+from html.parser import HTMLParser
+from xml.etree import ElementTree
+
+import pytest
+
+from barcodegui.align.library import build_reference
+from barcodegui.align.samples import place_samples
+from barcodegui.core.alphabet import decode
+from barcodegui.core.errors import Cancelled, InputError
+from barcodegui.core.job import Job
+from barcodegui.core.records import Record
+from barcodegui.core.version import VERSION
+from barcodegui.io.names import parse_name
+from barcodegui.methods.registry import METHOD_NAMES, make_method
+from barcodegui.project.decisions import Action, Decision
+from barcodegui.project.library import Amendment
+from barcodegui.project.model import Project
+from barcodegui.project.running import run_method
+from barcodegui.report.document_evidence import percent
+from barcodegui.report.document_methods import methods_paragraph
+from barcodegui.report.export import export
+from tests.drawing import AWKWARD, pdf_pages
+from tests.support import simulate
+
+pytestmark = pytest.mark.usefixtures("qapp")
+NAMES, CODES = simulate(species=9, specimens=6, between=0.06, within=0.002)
+OTHER_CODES = simulate(species=9, specimens=6, between=0.06, within=0.002, seed=1)[1]
+SECTIONS = ("Summary", "Species list", "Calls", "The library's reliability", "Methods", "References")
+
+
+def assigned(library, records):
+    reference = build_reference(library, Job())
+    made = Project().with_library(reference, "<b>Flies").with_samples(records, place_samples(records, reference, Job()))
+    return made.with_run(run_method(made, Job()))
+
+
+def library_of(codes, locus=""):
+    rows = [row for row in range(42) if row % 6]
+    return [Record(f"r{row}", decode(codes[row]), parse_name(NAMES[row]), locus, {"site": "<u>"}) for row in rows]
+
+
+@pytest.fixture(scope="module")
+def project():
+    """The awkward names are of species that the library lacks, so each has an evidence page."""
+    rows = {"plain": 0, "kept": 6, **dict(zip(AWKWARD, (42, 43, 48), strict=True))}
+    made = assigned(
+        library_of(CODES), [*(Record(id, decode(CODES[row])) for id, row in rows.items()), Record("nil", "")]
+    )
+    return made.with_decisions(
+        {
+            "kept": Decision(Action.ACCEPTED, "Aus abus", determiner="A. Smith", date="2026-05-04"),
+            "=1+1": Decision(Action.RENAMED, "Bus meus", "<script>x</script>"),
+            "<b>": Decision(Action.REJECTED),
+        }
+    )
+
+
+class Page(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.source, self.tags, self.attributes, self.text = path.read_text(encoding="utf-8"), set(), [], ""
+        self.feed(self.source)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.attributes += attributes
+        self.text += " " * (tag in ("td", "th", "p"))
+
+    def handle_data(self, data):
+        self.text += data
+
+
+def text_of(project, path):
+    export(project, path, Job())
+    return " ".join(pdf_pages(path) if path.suffix == ".pdf" else Page(path).text.split())
+
+
+@pytest.mark.parametrize("name", ["report.pdf", "report.html"])
+def test_a_report_holds_every_section_and_marks_the_users_decisions(project, tmp_path, name):
+    text = text_of(project, tmp_path / name)
+    for expected in (
+        *SECTIONS, "plain Aus aaus ● confident", "kept Aus abus (by user)", "Accepted by user (A. Smith, 2026-05-04)",
+        "=1+1 Bus meus (by user) ◆ unknown", "User's note: <script>x</script>", "<b> no name (by user)",
+        "Rejected by user", "O'Brien (1)", "<b>Flies", "site: <u>", "nil no name ✕ unusable",
+        project.assignment.library_checksum,
+    ):  # fmt: skip
+        assert expected in text
+
+
+def test_each_sample_to_review_has_a_page_of_evidence(project, tmp_path):
+    export(project, tmp_path / "report.pdf", Job())
+    pages = [page for page in pdf_pages(tmp_path / "report.pdf") if "Nearest specimens" in page]
+    for page, sample in zip(pages, AWKWARD, strict=True):
+        assert page.removeprefix("Samples that need review ").startswith(sample)
+        assert all(words in page for words in ("substitutions per site", "K2P distance (%)", "Alignment site"))
+
+
+def test_the_web_page_needs_nothing_else_and_its_links_and_figures_are_sound(project, tmp_path):
+    export(project, tmp_path / "report.html", Job())
+    page = Page(tmp_path / "report.html")
+    assert not page.tags & {"script", "link", "img", "iframe", "u"}
+    assert not re.search(r"url\([^#]|@import", page.source)
+    links = {value for name, value in page.attributes if name in ("href", "src")}
+    assert len(links) == 8
+    assert links <= {f"#{value}" for name, value in page.attributes if name == "id"}
+    drawings = [ElementTree.fromstring(svg) for svg in re.findall("<svg.*?</svg>", page.source)]
+    assert [drawing.get("aria-label") for drawing in drawings].count("Haplotype network") == 3
+
+
+@pytest.mark.parametrize("name", ["report.pdf", "report.html"])
+def test_progress_only_rises_and_a_cancel_keeps_the_old_file(project, tmp_path, name):
+    (path := tmp_path / name).write_text("old")
+    fractions = []
+
+    def note(fraction, _text):
+        fractions.append(fraction)
+        if fraction > 0.5:
+            job.cancel()
+
+    with pytest.raises(Cancelled):
+        export(project, path, job := Job(progress=note))
+    assert fractions == sorted(fractions)
+    assert [each.read_text() for each in tmp_path.iterdir()] == ["old"]
+
+
+def test_without_calls_there_is_no_report(tmp_path):
+    with pytest.raises(InputError, match="not been assigned"):
+        export(Project(), tmp_path / "report.pdf", Job())
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("name", METHOD_NAMES)
+def test_the_methods_paragraph_names_the_method_with_its_source_and_settings(project, name):
+    method = make_method(name)
+    text = methods_paragraph(project, replace(project.assignment, method=name, parameters=method.values()))
+    assert re.search(
+        f"“{re.escape(method.title)}” \\({method.citation.split()[0]} [\\w. ]+ 20\\d\\d\\), which \\w+s ", text
+    )
+    assert all(declared.label in text for key, declared in method.parameters().items() if getattr(method, key) != "")
+    assert f"6 samples were identified to species with BarcodeGUI {VERSION}" in text
+    assert "35 specimens in 7 species, at one locus (400 aligned sites)" in text
+
+
+def test_the_methods_paragraph_follows_the_run_and_not_the_later_settings(project):
+    chosen = project.with_method(make_method("knn", {"distance": "TN93", "k": 3}))
+    chosen = chosen.with_policy(replace(project.policy(), confidence=0.95), 1)
+    later = chosen.with_run(run_method(chosen, Job(seed=7))).with_method(make_method("nj"))
+    text = methods_paragraph(later, later.assignment)
+    assert all(
+        words in text for words in ("Tamura–Nei", "Neighbours = 3", "0.95 or more", "seed was 7", "of 3 samples")
+    )
+    assert "K2P" not in text
+
+
+def test_a_library_changed_since_the_run_is_not_described_as_the_one_used(project, tmp_path):
+    text = text_of(project.with_curation({"r1": Amendment(excluded=True, note="mouldy")}), tmp_path / "report.html")
+    assert all(words in text for words in ("Assign again", "has been changed since", "r1 excluded by user", "mouldy"))
+    assert "34 specimens" not in text
+
+
+def test_loci_that_disagree_are_each_drawn_with_other_methods_opinions(tmp_path):
+    records = [Record("mixed", decode(CODES[0]), locus="COI"), Record("mixed", decode(OTHER_CODES[6]), locus="CAD")]
+    project = assigned(library_of(CODES, "COI") + library_of(OTHER_CODES, "CAD"), records)
+    text = text_of(project.with_opinion(run_method(project, Job(), "best-close-match")), tmp_path / "report.html")
+    for words in ("Nearest haplotypes at COI", "Nearest haplotypes at CAD", "Each locus was", "Best close match"):
+        assert words in text
+
+
+def test_rounding_never_turns_doubt_into_certainty():
+    assert [percent(p) for p in (0.999, 0.994, 0.5, 0.001, None)] == [">99%", "99%", "50%", "<1%", ""]
