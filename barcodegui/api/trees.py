@@ -21,6 +21,7 @@ from barcodegui.io import newick
 from barcodegui.io.loci import locus_name
 from barcodegui.phylo import compare, rooting
 from barcodegui.phylo.build import BY_AIC, TREE_METHODS
+from barcodegui.phylo.ml.models import MODEL_NAMES
 
 DRAWINGS = (".svg", ".pdf", ".png")
 ENDINGS = (*newick.TREE_FORMATS, ".txt", *DRAWINGS)
@@ -29,8 +30,12 @@ ENDINGS = (*newick.TREE_FORMATS, ".txt", *DRAWINGS)
 @dataclass(frozen=True)
 class TreeSettings(Metric):
     bootstrap: int = parameter(0, "Bootstrap", "Replicates behind the support values.", low=0, high=10_000)
-    outgroup: str = parameter("", "Outgroup", "A species or an id to root on, in place of the midpoint.")
-    model: str = parameter(BY_AIC, "Model", "For maximum likelihood, a model's name, or AIC to choose one.")
+    outgroup: str = parameter(
+        "", "Outgroup", "Species or ids, separated by commas, to root on instead of the midpoint."
+    )
+    model: str = parameter(
+        BY_AIC, "Model", "For maximum likelihood, a model, or AIC to choose one.", choices=(BY_AIC, *MODEL_NAMES)
+    )
 
 
 @dataclass(frozen=True)
@@ -76,6 +81,8 @@ def tree(
     job, chosen = job or Job(), TreeSettings.from_values(settings or {})
     if method not in TREE_METHODS:
         raise InputError(f"A tree is built by {' or '.join(TREE_METHODS)}, not '{method}'.")
+    if method != "ml" and chosen.model != BY_AIC:
+        raise InputError("The setting 'model' is for the method ml. For neighbour joining, set 'distance'.")
     if not isinstance(sequences, Reference):
         readings = sources(sequences, taxonomy, synonyms).read(job.part(0, 0.05))
         sequences = specimens_from(readings, job.part(0.05, 0.1), rank_named(rank), diploid)
@@ -83,13 +90,18 @@ def tree(
     name = loci.get(locus_name(locus).casefold()) if locus else sequences.loci[0].name
     if name is None:
         raise InputError(f"There is no locus '{locus}'. The loci are: {', '.join(loci.values())}.")
-    if chosen.outgroup and chosen.outgroup not in (*sequences.ids, *sequences.species):
-        raise InputError(f"The outgroup '{chosen.outgroup}' is neither an id nor a species of {sequences.name}.")
+    wanted = rooting.outgroup_names(chosen.outgroup, {*sequences.ids, *sequences.species})
+    if unknown := wanted.difference(sequences.ids, sequences.species):
+        raise InputError(f"The outgroup '{min(unknown)}' is neither an id nor a species of {sequences.name}.")
     built = whole_tree(
         sequences, None, {}, job.part(0.1, 1), name, method, chosen.bootstrap, chosen.metric, chosen.model
     )
-    if chosen.outgroup:
-        tips = np.flatnonzero([chosen.outgroup in (tip.id, tip.species) for tip in built.tips])
+    if wanted:
+        tips = np.flatnonzero([tip.id in wanted or tip.species in wanted for tip in built.tips])
+        if not 0 < len(tips) < len(built.tips):
+            raise InputError(
+                f"The outgroup '{chosen.outgroup}' holds {'every' if len(tips) else 'no'} tip of the tree."
+            )
         built = built.rearranged(rooting.ladderise(rooting.outgroup(built.tree, tips)))
     others = [Notice(f"The tree is of {name}, one of {len(loci)} loci")] * (len(loci) > 1)
     return Phylogeny(built, (*sequences.notices, *others, *built.notices))
@@ -101,5 +113,7 @@ def read_tree(path: File) -> Phylogeny:
 
 
 def compare_trees(first: Phylogeny, second: Phylogeny) -> compare.Difference:
-    """The Robinson-Foulds distance, and the clades that only one has."""
-    return compare.compare_trees(first.labelled.named_tree(), second.labelled.named_tree())
+    """The Robinson-Foulds distance, and the clades that only one has. Tips are matched by their ids."""
+    ours, theirs = first.labelled.tree, second.labelled.tree
+    theirs = newick.with_ids(theirs, ours.names)
+    return compare.compare_trees(newick.with_ids(ours, theirs.names), theirs)

@@ -16,17 +16,18 @@ from barcodegui.core.job import Job
 from barcodegui.core.parameters import parameter
 from barcodegui.core.records import Notice
 from barcodegui.core.table import Table
-from barcodegui.io.newick import find_tips, parse_tree
+from barcodegui.io.newick import find_tips
+from barcodegui.io.newick_parser import parse_tree
 from barcodegui.methods.base import Method
 from barcodegui.methods.training import Training
 from barcodegui.methods.vote import Outcome, Vote
 from barcodegui.phylo import rooting
-from barcodegui.phylo.build import Recipe
+from barcodegui.phylo.build import LEAST_CHANGE, Recipe
 from barcodegui.phylo.sisters import SisterGroups
 from barcodegui.phylo.tree import Tree
 
-LEAST_CHANGE = 0.1  # a branch with fewer substitutions than this over the whole sequence has no length
 GOOD_SUPPORT = 0.7
+MOST_BYTES = 3e9  # for one tree of everything
 Asked = tuple[int, Sequence[int]]  # a tip, and the references that must not vote on it
 
 
@@ -64,32 +65,34 @@ class TreeMethod(Method, Metric):
         return bool(self.tree)
 
     def fits_whole(self, training: Training, queries: int) -> bool:
-        most = self.most_haplotypes
-        if len(training) + queries <= most:
-            return True
-        return training.derived("haplotypes", lambda: len(haplotypes(training.codes)[0])) + queries <= most
+        def fits(references: int) -> bool:
+            needed = self.recipe(training.diploid).bytes_needed(references + queries, training.codes.shape[1])
+            return references + queries <= self.most_haplotypes and needed <= MOST_BYTES
+
+        return fits(len(training)) or fits(training.derived("haplotypes", lambda: len(haplotypes(training.codes)[0])))
 
     def classify(self, training: Training, queries: Codes, job: Job) -> Outcome:
         asked = [(len(training) + query, ()) for query in range(len(queries))]
-        return self._run(training, np.concatenate([training.codes, queries]), asked, job)
+        return self._run(training, queries, asked, job)
 
     def leave_one_out(self, training: Training, rows: Ints, job: Job) -> Outcome:
         """A tree takes no account of names, so one serves all: only the left-out specimen's vote is withheld."""
         owners, rows_of = training.owners.tolist(), defaultdict(list)
         for row, owner in enumerate(owners):
             rows_of[owner].append(row)
-        return self._run(training, training.codes, [(row, rows_of[owners[row]]) for row in rows.tolist()], job)
+        return self._run(training, training.codes[:0], [(row, rows_of[owners[row]]) for row in rows.tolist()], job)
 
-    def _run(self, training: Training, codes: Codes, asked: Sequence[Asked], job: Job) -> Outcome:
-        """`codes` holds the references and then any queries. Here `asked` names rows of it, not tips."""
+    def _run(self, training: Training, queries: Codes, asked: Sequence[Asked], job: Job) -> Outcome:
+        """Here `asked` names rows, not tips: those of the references, and then those of the queries."""
         outgroup = self._outgroup_rows(training)
         notes = []
         if self.outgroup and not outgroup.any():
             notes.append(f"The outgroup '{self.outgroup}' is not among the references, so it was not used as the root.")
         if self.tree:
-            outcome = self._on_given_tree(training, outgroup, asked)
+            outcome = self._on_given_tree(training, queries, outgroup, asked)
             return replace(outcome, notes=(*notes, *outcome.notes))
 
+        codes = np.concatenate([training.codes, queries])
         distinct, places = haplotypes(codes)
         votes = [Vote(note="It shares too few sites with the library to join its tree.")] * len(asked)
         tables: list[Table] = []
@@ -114,46 +117,64 @@ class TreeMethod(Method, Metric):
     def _outgroup_rows(self, training: Training) -> Ints:
         if not self.outgroup:
             return np.zeros(len(training), np.int64)
-        wanted = {self.outgroup, *(part.strip() for part in self.outgroup.split(","))}
+        wanted = rooting.outgroup_names(self.outgroup, (*training.species, *training.ids))
         rows = zip(training.labels.tolist(), training.owners.tolist(), strict=True)
         return np.array([training.species[label] in wanted or training.ids[owner] in wanted for label, owner in rows])
 
-    def _on_given_tree(self, training: Training, outgroup: Ints, asked: Sequence[Asked]) -> Outcome:
+    def _on_given_tree(self, training: Training, queries: Codes, outgroup: Ints, asked: Sequence[Asked]) -> Outcome:
         tree = parse_tree(self.tree, "The tree made elsewhere")
         ids = [*(training.ids[owner] for owner in training.owners.tolist()), *training.query_ids]
         tip_of = find_tips(tree, ids)
+        if clashes := _namesakes(training, queries):  # the tip could be either
+            tip_of[[name in clashes for name in ids]] = -1
         measured = bool(tree.length.any())
         poll = _Poll(training, outgroup, tip_of, asked, LEAST_CHANGE / training.codes.shape[1] if measured else -1.0)
-        if not poll.tips:
+        if not poll.tips and not clashes:
             raise InputError(
                 f"No tip of the tree made elsewhere is a library specimen. Its tips have names such as "
                 f"'{tree.names[0]}', and the library has ids such as '{ids[0]}'."
             )
         has_root = np.count_nonzero(tree.parent == tree.root) == 2 and not outgroup.any()
         found = dict(zip(poll.places, poll.votes(tree if has_root else poll.rooted(tree)), strict=True))
-        absent = Vote(note="It is not a tip of the tree made elsewhere.")
+        absent = Vote(note="It has no tip of its own in the tree made elsewhere.")
         notes = ["The sister groups are those of the tree made elsewhere."]
-        if missing := dict.fromkeys(ids[row] for row in np.flatnonzero(tip_of < 0).tolist()):
-            notes.append(str(Notice("Not in that tree, and so left out", tuple(missing))))
+        missing = dict.fromkeys(ids[row] for row in np.flatnonzero(tip_of < 0).tolist() if ids[row] not in clashes)
+        if missing:
+            notes.append(str(Notice("With no tip of their own in that tree, and so left out", tuple(missing))))
+        if clashes:
+            text = "Left out, since a sample and a library specimen have this id but different sequences"
+            notes.append(str(Notice(text, tuple(sorted(clashes)))))
         return Outcome([found.get(place, absent) for place in range(len(asked))], tuple(notes))
 
     def _bootstrapped(self, votes: list[Vote], poll: "_Poll", recipe: Recipe, codes: Codes, job: Job) -> list[Vote]:
         """The same picks, with each species' share of the replicates as its support."""
-
-        def picks(number: int) -> list[int]:
-            return [vote.pick for vote in poll.votes(poll.rooted(recipe.replicate(codes, number, job.inner())))]
-
-        replicates = job.part(1 / (1 + self.bootstrap), 1, "Bootstrapping").map(picks, range(self.bootstrap))
+        replicates = recipe.bootstrap(
+            codes,
+            self.bootstrap,
+            lambda tree: np.array([vote.pick for vote in poll.votes(poll.rooted(tree))], np.int32),
+            job.part(1 / (1 + self.bootstrap), 1),
+        )
         supported = []
-        for vote, picked in zip(votes, zip(*replicates, strict=True), strict=True):
+        for vote, picked in zip(votes, np.transpose(replicates), strict=True):
             if vote.pick >= 0:
-                support = {species: n / self.bootstrap for species, n in Counter(picked).items() if species >= 0}
+                counts = Counter(picked.tolist())
+                support = {species: n / self.bootstrap for species, n in counts.items() if species >= 0}
                 share = support.setdefault(vote.pick, 0.0)
                 text = f"{share:.0%} of {self.bootstrap} bootstrap trees give this name."
                 doubt = f"Only {text}" if share < GOOD_SUPPORT else ""
                 vote = replace(vote, support=support, note=f"{vote.note} {text}", doubt=doubt)
             supported.append(vote)
         return supported
+
+
+def _namesakes(training: Training, queries: Codes) -> set[str]:
+    """The ids of queries that are also those of references with other sequences."""
+    wanted, sequences = set(training.query_ids), defaultdict(set)
+    for owner, codes in zip(training.owners.tolist(), training.codes, strict=True):
+        if training.ids[owner] in wanted:
+            sequences[training.ids[owner]].add(codes[codes > 0].tobytes())
+    named = zip(training.query_ids, queries, strict=True)
+    return {name for name, codes in named if name in sequences and codes[codes > 0].tobytes() not in sequences[name]}
 
 
 class _Poll:

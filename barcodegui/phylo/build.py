@@ -1,7 +1,9 @@
 """From aligned sequences to a tree."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import TypeVar
 
 import numpy as np
 
@@ -13,14 +15,19 @@ from barcodegui.core.job import Job
 from barcodegui.core.records import Notice
 from barcodegui.core.table import Table
 from barcodegui.phylo import rooting
-from barcodegui.phylo.compare import with_support
+from barcodegui.phylo.compare import branches_found, with_support
 from barcodegui.phylo.ends import with_borrowed_ends
+from barcodegui.phylo.ml import likelihood
+from barcodegui.phylo.ml.search import maximise_likelihood
 from barcodegui.phylo.nj import join_neighbours
-from barcodegui.phylo.overlap import estimate_missing, linked_groups
+from barcodegui.phylo.overlap import estimate_missing, linked_groups, narrowed
 from barcodegui.phylo.tree import Tree
 
 TREE_METHODS = ("nj", "ml")
 BY_AIC = "AIC"
+LEAST_CHANGE = 0.1  # a branch with fewer substitutions than this over the whole sequence has no length
+BOOTSTRAP_BYTES = 2 * 10**9  # for the replicates that are built at once
+R = TypeVar("R")
 
 
 @dataclass(frozen=True)
@@ -41,9 +48,13 @@ class Recipe:
 
     def linked(self, codes: Codes, job: Job) -> Iterator[tuple[Ints, Floats]]:
         """The rows and distances of each set of sequences that overlaps join."""
+        if self.model:
+            likelihood.check_size(codes)
         distances = self._measure(codes, job)
-        for rows in linked_groups(distances):
-            yield rows, distances if len(rows) == len(distances) else distances[np.ix_(rows, rows)]
+        *smaller, largest = sorted(linked_groups(distances), key=len)
+        for rows in smaller:
+            yield rows, distances[np.ix_(rows, rows)]
+        yield largest, narrowed(distances, largest, job)
 
     def grow(self, codes: Codes, distances: Floats, job: Job) -> tuple[BuiltTree, "Recipe"]:
         """The unrooted tree of one linked set, and this recipe with its choice of model made."""
@@ -61,13 +72,21 @@ class Recipe:
         tree = join_neighbours(distances, job.part(0.3 * joined, joined, "Joining neighbours"))
         if not self.model or tree.tips < 3:
             return BuiltTree(tree, notices), self
-        from barcodegui.phylo.ml.search import maximise_likelihood
-
         fit = maximise_likelihood(tree, codes, job.part(joined, 1), None if self.model == BY_AIC else self.model)
         return BuiltTree(fit.tree, (*notices, Notice(str(fit))), (fit.table,)), replace(self, model=fit.model.name)
 
-    def replicate(self, codes: Codes, number: int, job: Job) -> Tree:
-        """The tree of one linked set from sites drawn with replacement (Felsenstein 1985)."""
+    def bytes_needed(self, sequences: int, sites: int) -> int:
+        """At most, for one tree."""
+        matrices = 8 * sequences**2 * (1 + self.borrow_ends)
+        return matrices + (likelihood.bytes_needed(sequences, sites) if self.model else 0)
+
+    def bootstrap(self, codes: Codes, replicates: int, read: Callable[[Tree], R], job: Job) -> list[R]:
+        """What is read from each tree of one linked set's sites drawn with replacement (Felsenstein 1985)."""
+        job = job.part(0, 1, "Bootstrapping")
+        job.threads = max(1, min(job.threads, BOOTSTRAP_BYTES // self.bytes_needed(*codes.shape)))
+        return job.map(lambda number: read(self._replicate(codes, number, job.inner())), range(replicates))
+
+    def _replicate(self, codes: Codes, number: int, job: Job) -> Tree:
         rng = job.rng("bootstrap", number)
         # Shuffled, so that the order of the rows does not settle ties the same way each time.
         order = rng.permutation(len(codes))
@@ -92,10 +111,9 @@ def build_tree(
     metric: Metric = DEFAULT_METRIC,
     bootstrap: int = 0,
     diploid: bool = False,
-    outgroup: Sequence[str] = (),
     model: str = BY_AIC,
 ) -> BuiltTree:
-    """A ladderised tree, rooted at its midpoint or on an outgroup of ids, with tips in the alignment's order.
+    """A ladderised tree, rooted at its midpoint, with tips in the alignment's order.
 
     Sequences that no chain of overlaps joins to the rest are left out, and named in a notice.
     """
@@ -103,8 +121,6 @@ def build_tree(
         raise InputError(f"A tree is built by {' or '.join(TREE_METHODS)}, not '{method}'.")
     if not len(alignment):
         raise InputError("There are no sequences to build a tree from.")
-    if unknown := set(outgroup).difference(alignment.ids):
-        raise InputError(f"The outgroup '{min(unknown)}' is not among the sequences.")
     distinct, places = haplotypes(alignment.codes)
     codes, copies = alignment.codes[distinct], np.bincount(places)
     recipe = Recipe(metric, diploid, model if method == "ml" else "")
@@ -118,11 +134,9 @@ def build_tree(
     tree, notices = built.tree, built.notices
     del distances
     if bootstrap:
-        step = job.part(1 / (1 + bootstrap), 1, "Bootstrapping")
-        step.threads = step.threads if len(codes) <= 2000 else 1  # each thread holds a matrix
-        tree = with_support(
-            tree, step.map(lambda number: recipe.replicate(codes, number, job.inner()), range(bootstrap))
-        )
+        read = partial(branches_found, tree, shortest=LEAST_CHANGE / codes.shape[1])
+        found = recipe.bootstrap(codes, bootstrap, read, job.part(1 / (1 + bootstrap), 1))
+        tree = with_support(tree, found, copies[rows])
 
     tip_of = np.full(len(distinct), -1)
     tip_of[rows] = np.arange(len(rows))
@@ -131,6 +145,5 @@ def build_tree(
         text = "Left out of the tree, since they share too few sites with its sequences"
         notices = (*notices, Notice(text, tuple(alignment.ids[row] for row in left_out.tolist())))
     kept = np.flatnonzero(tip_of >= 0)
-    names, wanted = tuple(alignment.ids[row] for row in kept.tolist()), set(outgroup)
-    tree = rooting.outgroup(tree, tip_of[kept][[name in wanted for name in names]])
-    return BuiltTree(rooting.ladderise(rooting.with_copies(tree, tip_of[kept], names)), notices, built.tables)
+    tree = rooting.with_copies(rooting.midpoint(tree), tip_of[kept], tuple(alignment.ids[row] for row in kept.tolist()))
+    return BuiltTree(rooting.ladderise(tree), notices, built.tables)

@@ -2,11 +2,12 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from barcodegui.core.arrays import Bools, Ints
 from barcodegui.core.errors import InputError
 from barcodegui.core.table import Table
 from barcodegui.phylo.rooting import collapse, prune
@@ -70,16 +71,17 @@ def compare_trees(first: Tree, second: Tree) -> Difference:
     )
 
 
-def with_support(tree: Tree, replicates: Iterable[Tree]) -> Tree:
-    """Give each inner branch the share of the replicates that have it. All number their tips alike."""
-    keys = _split_keys(tree)
-    found, total = np.zeros(len(tree)), 0
-    for replicate in replicates:
-        present = set(_split_keys(collapse(replicate, NO_LENGTH)))
-        found += [key in present for key in keys]
-        total += 1
-    counts = tree.tip_counts()
-    return replace(tree, support=np.where(np.minimum(counts, tree.tips - counts) > 1, found / total, math.nan))
+def branches_found(tree: Tree, replicate: Tree, shortest: float) -> Bools:
+    """For each branch of a tree, whether another with the same tips has it, and longer than `shortest`."""
+    present = {key for key, length in zip(_split_keys(replicate), replicate.length, strict=True) if length > shortest}
+    return np.array([key in present for key in _split_keys(tree)])
+
+
+def with_support(tree: Tree, found: Sequence[Bools], copies: Ints) -> Tree:
+    """Give each branch the share of the replicates that have it. A tip with several copies is a clade too."""
+    counts = np.array(tree.totals(copies.tolist()))
+    shares = np.mean(found, axis=0)
+    return replace(tree, support=np.where(np.minimum(counts, counts[-1] - counts) > 1, shares, math.nan))
 
 
 def _restricted(tree: Tree, names: list[str]) -> Tree:

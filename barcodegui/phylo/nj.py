@@ -14,7 +14,7 @@ from barcodegui.core.job import Job
 from barcodegui.core.kernels import kernel
 from barcodegui.phylo.tree import Tree
 
-JOINS_PER_CALL = 64
+ROWS_PER_CALL = 200_000  # joins × tips between two looks at Cancel
 
 
 def join_neighbours(distances: Floats, job: Job) -> Tree:
@@ -24,9 +24,10 @@ def join_neighbours(distances: Floats, job: Job) -> Tree:
     parent, length = np.full(nodes, nodes - 1), np.zeros(nodes)
     sums, clusters = distances.sum(axis=1), np.arange(tips)
     means, bounds = sums / max(1, tips - 2), np.full(tips, -math.inf)
-    for active in range(tips, 3, -JOINS_PER_CALL):
+    joins = ROWS_PER_CALL // tips + 1
+    for active in range(tips, 3, -joins):
         job.report(1 - (active / tips) ** 2)
-        _join(distances, sums, means, bounds, clusters, active, max(3, active - JOINS_PER_CALL), parent, length)
+        _join(distances, sums, means, bounds, clusters, active, max(3, active - joins), parent, length)
     if tips > 2:
         ab, ac, bc = distances[1, 0], distances[2, 0], distances[2, 1]
         length[clusters[:3]] = (ab + ac - bc) / 2, (ab + bc - ac) / 2, (ac + bc - ab) / 2

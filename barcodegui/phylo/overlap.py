@@ -9,19 +9,29 @@ from barcodegui.core.kernels import kernel, popcount
 
 def linked_groups(distances: Floats) -> list[Ints]:
     """The sets of rows that chains of measured distances join."""
-    waiting = np.ones(len(distances), bool)
+    waiting = np.arange(len(distances))
     groups = []
-    while waiting.any():
-        group = [int(waiting.argmax())]
-        waiting[group[0]] = False
+    while len(waiting):
+        group, waiting = [int(waiting[0])], waiting[1:]
         for row in group:  # it grows as it is read
-            reached = np.flatnonzero(waiting & (distances[row] >= 0))
-            waiting[reached] = False
-            group += reached.tolist()
-            if not waiting.any():
+            if not len(waiting):
                 break
+            reached = distances[row].take(waiting) >= 0
+            group += waiting[reached].tolist()
+            waiting = waiting[~reached]
         groups.append(np.sort(group))
     return groups
+
+
+def narrowed(distances: Floats, rows: Ints, job: Job) -> Floats:
+    """The matrix of these ascending rows, written over the whole one so that it takes no more memory."""
+    if len(rows) == len(distances):
+        return distances
+    part = distances.reshape(-1)[: len(rows) ** 2].reshape(len(rows), len(rows))
+    for place, row in enumerate(rows.tolist()):
+        job.check()
+        part[place] = distances[row].take(rows)
+    return part
 
 
 def estimate_missing(distances: Floats, job: Job) -> int:
@@ -34,6 +44,7 @@ def estimate_missing(distances: Floats, job: Job) -> int:
     while len(gapped := np.flatnonzero(np.isnan(distances.sum(axis=1)))):
         known = np.zeros((size, -(-size // 64) * 8), np.uint8)
         for start in range(0, size, 512):
+            job.check()
             bits = np.packbits(distances[start : start + 512] >= 0, axis=1, bitorder="little")
             known[start : start + 512, : bits.shape[1]] = bits
         words = known.view(np.uint64)

@@ -1,7 +1,7 @@
 """Rooting, ordering and cutting trees. Tips keep their numbers unless some are cut away."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -64,6 +64,11 @@ def outgroup(tree: Tree, tips: Sequence[int] | Ints, among: Bools | None = None)
     outside, inside = np.array(tree.totals(marked.tolist())), np.array(tree.totals(others.tolist()))
     parted = np.abs(outside / outside[-1] - inside / inside[-1])
     return reroot(tree, int(np.lexsort((tree.length, parted))[-1]))
+
+
+def outgroup_names(setting: str, known: Container[str]) -> set[str]:
+    """The names in a comma-separated list, unless the whole of it is one known name."""
+    return {setting} if setting and setting in known else {part.strip() for part in setting.split(",")} - {""}
 
 
 def ladderise(tree: Tree) -> Tree:

@@ -1,5 +1,7 @@
 """A tree and an alignment, held ready for evaluating and improving the likelihood."""
 
+import math
+
 import numpy as np
 
 from barcodegui.core.alignment import haplotypes
@@ -29,6 +31,23 @@ def site_patterns(codes: Codes) -> tuple[Codes, Floats]:
     return patterns, np.bincount(places, minlength=padded).astype(float)
 
 
+def bytes_needed(tips: int, patterns: int) -> int:
+    return 8 * math.prod(_vectors_shape(tips, patterns + -patterns % LANES))
+
+
+def check_size(codes: Codes) -> None:
+    if bytes_needed(*codes.shape) > MAX_BYTES and (size := bytes_needed(*site_patterns(codes)[0].shape)) > MAX_BYTES:
+        raise LimitError(
+            f"A likelihood tree of {len(codes):,} distinct sequences would take {size / 1e9:.1f} GB, and the limit "
+            f"is {MAX_BYTES / 1e9:.0f} GB. Use neighbour joining, or work on one family or genus at a time."
+        )
+
+
+def _vectors_shape(tips: int, patterns: int) -> tuple[int, int, int]:
+    """Regrafting takes most slots: four a tip for the links, and at most one more for the levels of its search."""
+    return 5 * tips + pruning.SCRATCH, 4 * CATEGORIES, patterns
+
+
 class Likelihood:
     """The tree is unrooted and binary, as neighbour joining makes it, with at least three tips. Gaps are N."""
 
@@ -38,12 +57,7 @@ class Likelihood:
         self.frequencies: Floats = counts / counts.sum()
         self._names, self._job = tree.names, job
         self._take(tree)
-        shape = (5 * tree.tips + pruning.SCRATCH, 4 * CATEGORIES, len(weights))
-        if (size := 8 * shape[0] * shape[1] * shape[2]) > MAX_BYTES:
-            raise LimitError(
-                f"A likelihood tree of {tree.tips:,} distinct sequences would take {size / 1e9:.1f} GB, and the limit "
-                f"is {MAX_BYTES / 1e9:.0f} GB. Use neighbour joining, or work on one family or genus at a time."
-            )
+        shape = _vectors_shape(tree.tips, len(weights))
         self._work = pruning.Work(
             np.empty(shape), weights, np.empty(4), np.empty((3, len(weights))), np.empty((3, CATEGORIES, 4, 4)),
             np.empty(0), np.zeros((4, 4)),

@@ -5,7 +5,7 @@ A link is numbered 3 × node + side. A tip uses only its first side.
 
 import numpy as np
 
-from barcodegui.core.arrays import Floats, Ints
+from barcodegui.core.arrays import Codes, Floats, Ints
 from barcodegui.core.kernels import kernel
 from barcodegui.phylo.tree import Tree
 
@@ -31,7 +31,7 @@ def from_links(linked: Ints, spans: Floats, names: tuple[str, ...]) -> Tree:
 
 
 @kernel
-def list_inward(linked: Ints, tips: int, centre: int, known: Ints, inward: Ints) -> int:
+def list_inward(linked: Ints, tips: int, centre: int, known: Codes, inward: Ints) -> int:
     """List the links that point towards an inner node, nearest first, going no further than those `known`."""
     count, place = 0, -1
     while place < count:
@@ -58,15 +58,25 @@ def reverse(linked: Ints, link: int) -> int:
 
 
 @kernel
-def regraft(linked: Ints, spans: Floats, cut: int, onto: int, fraction: float) -> None:
-    """Move a node, with the subtree beyond its link `cut`, to this fraction of the way along another link."""
+def regraft(
+    linked: Ints, spans: Floats, tips: int, cut: int, onto: int, fraction: float, known: Codes, waiting: Ints
+) -> None:
+    """Move a node, with the subtree beyond its link `cut`, to this fraction of the way along another link.
+
+    A link is no longer `known` if the side of the tree behind it has changed.
+    """
     left, right, back = turn(cut, 1), turn(cut, 2), reverse(linked, onto)
     first, second = reverse(linked, left), reverse(linked, right)
-    joined, split = spans[left] + spans[right], spans[onto]
-    for one, other, span in (
-        (first, second, joined),
-        (left, onto, split * fraction),
-        (right, back, split - split * fraction),
-    ):
+    for changed in (first, second, onto, back):
+        waiting[0], count = changed, 1
+        while count:
+            count -= 1
+            link, beyond = waiting[count], reverse(linked, waiting[count])
+            if known[link] and beyond >= 3 * tips:
+                waiting[count], waiting[count + 1] = turn(beyond, 1), turn(beyond, 2)
+                count += 2
+            known[link] = 0
+    joined, near, far = spans[left] + spans[right], spans[onto] * fraction, spans[onto] * (1 - fraction)
+    for one, other, span in ((first, second, joined), (left, onto, near), (right, back, far)):
         linked[one], linked[other] = other // 3, one // 3
         spans[one] = spans[other] = span

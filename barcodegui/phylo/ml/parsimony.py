@@ -62,8 +62,7 @@ def _regraft_all(linked: Ints, spans: Floats, tips: int, sets: Codes, known: Cod
                     waiting[count] = link
                     count += 1
         if best >= 0:
-            regraft(linked, spans, cut, best, 0.5)
-            known.fill(0)
+            regraft(linked, spans, tips, cut, best, 0.5, known, waiting)
             moves += 1
     return moves
 

@@ -53,7 +53,7 @@ def regraft_long_branches(
         waiting[0] = forks[1] = turn(cut, 1)  # a waiting link's fork is the other way that its node leads
         waiting[1] = forks[0] = turn(cut, 2)
         levels[0], levels[1], left = 0, 0, 2
-        while left:
+        while left and not stop[0]:
             left -= 1
             link, level = waiting[left], levels[left]
             here, span, back = carried + level, spans[link], reverse(linked, link)
@@ -81,8 +81,7 @@ def regraft_long_branches(
                     waiting[left], forks[left], levels[left] = turn(back, step), turn(back, 3 - step), level + 1
                     left += 1
         if best_link >= 0:
-            regraft(linked, spans, cut, best_link, best_fraction)
-            known.fill(0)
+            regraft(linked, spans, count, cut, best_link, best_fraction, known, waiting)
             gain += best - now
     return gain
 

@@ -19,7 +19,7 @@ TOLERANCE = 0.05  # in log-likelihood
 MOST_ROUNDS = 50
 LEAST_SHAPE, MOST_SHAPE = 0.02, 100.0
 _CHANGED = 1 - np.eye(4)
-_FIRST_GUESS = np.ones((4, 4)) + 4 * np.eye(4)[[2, 3, 0, 1]]  # more transitions than transversions
+_FIRST_GUESS: Floats = np.ones((4, 4)) + 4 * np.eye(4)[[2, 3, 0, 1]]  # more transitions than transversions
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,55 @@
+"""The likelihood engine against PhyML, on the distinct sequences of real libraries."""
+
+import argparse
+import sys
+import tempfile
+from pathlib import Path
+
+SETS = {"Astraptes": ("astraptes/coi.fasta", None), "First 300 cowries": ("cowries/species.fasta.gz", 300)}
+MOST_DIFFERENCE, MOST_SHORTFALL = 0.01, 0.005
+
+
+def compare(folder, file, records):
+    """Our search and PhyML's under HKY+G, and the largest disagreement on a fixed tree under any model."""
+    from barcodegui.core.alignment import haplotypes
+    from barcodegui.core.distance import distance_matrix
+    from barcodegui.core.job import Job
+    from barcodegui.phylo.ml.models import MODEL_NAMES
+    from barcodegui.phylo.ml.search import maximise_likelihood
+    from barcodegui.phylo.nj import join_neighbours
+    from barcodegui.phylo.overlap import estimate_missing
+    from tests.phylo.peers import phyml, phyml_score
+    from tests.support import SHARED, read_plain
+
+    codes, job = read_plain(SHARED / "data" / file)[2][:records], Job()
+    codes = codes[haplotypes(codes)[0]]
+    distances = distance_matrix(codes)
+    estimate_missing(distances, job)
+    start = join_neighbours(distances, job)
+    fits = {name: maximise_likelihood(start, codes, job, name) for name in MODEL_NAMES}
+    difference = max(
+        abs(fit.log_likelihood - phyml_score(folder, codes, fit.tree, fit.model, fit.shape)) for fit in fits.values()
+    )
+    return len(codes), difference, fits["HKY+G"].log_likelihood, phyml(folder, codes)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", action="append", choices=list(SETS))
+    options = parser.parse_args()
+    from tests.validation.open_sets import markdown
+
+    rows, missed = [], False
+    for name in options.only or SETS:
+        with tempfile.TemporaryDirectory() as folder:
+            size, difference, ours, theirs = compare(Path(folder), *SETS[name])
+        lead = (theirs - ours) / theirs
+        missed |= difference > MOST_DIFFERENCE or lead < -MOST_SHORTFALL
+        rows.append((name, size, f"{difference:.5f}", f"{ours:.2f}", f"{theirs:.2f}", f"{lead:+.3%}"))
+    fixed = "Largest difference on a fixed tree, 12 models"
+    print(markdown(["Library", "Distinct sequences", fixed, "Our search", "PhyML's search", "Our lead"], rows))
+    sys.exit(int(missed))
+
+
+if __name__ == "__main__":
+    main()
