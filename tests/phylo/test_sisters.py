@@ -142,7 +142,7 @@ def test_leave_one_out_equals_the_plain_loop(method):
 def test_bootstrap_doubts_a_sample_between_two_species(method):
     names, codes = simulate(species=4, specimens=3, between=0.1, within=0)
     codes[6:] = codes[6]
-    codes[6:, :20] = A
+    codes[:, :20] = A
     codes[6:9, :10] = codes[9:, 10:20] = G
     queries = codes[[0, 6]].copy()
     queries[1, 5:10], queries[1, 10:15] = A, G  # half of the marks of each
