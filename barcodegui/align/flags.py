@@ -10,6 +10,7 @@ from barcodegui.align.reads import bare, count_known, spaced
 from barcodegui.core.alphabet import BASE_INDEX, MISSING, N, decode
 from barcodegui.core.arrays import Bools, Codes, Ints
 from barcodegui.core.kernels import kernel
+from barcodegui.core.records import Record
 from barcodegui.core.specimens import Flag, Locus
 
 _SHORT_SHARE, _SHORT_BASES, _VERY_SHORT = 0.6, 500, 100
@@ -46,19 +47,19 @@ def usual_length(locus: Locus) -> float:
     return float(np.median(measure(locus.alignment.codes[spaced(len(locus.alignment), 500)])[0]))
 
 
-def why_unusable(sequence: str, placed_bases: int, least: int, loci: list[str]) -> Flag:
-    known = count_known(sequence)
+def why_unusable(record: Record, placed_bases: int, least: int, loci: list[str]) -> Flag:
+    known = count_known(record.sequence)
     if known == 0:
-        return Flag("no bases", "The sequence has no readable base.", True)
+        return Flag("no bases", f"The record {record.meta.get('set aside', 'has no readable base')}.", True)
     if known < least:
         return Flag("short", f"The sequence is too short: it has {known} readable bases, and {least} are needed.", True)
     if placed_bases:
         text = f"The sequence is too short: only {placed_bases} bases lie in the library's region."
         return Flag("short", text, True)
-    if 2 * known < len(bare(sequence)):
+    if 2 * known < len(bare(record.sequence)):
         return Flag("ambiguous", "Most of the sequence is unreadable.", True)
-    text = f"The sequence does not resemble the library's {' or '.join(loci)} sequences. It may be of another locus."
-    return Flag("other locus", text, True)
+    text = f"The sequence does not resemble the library's {' or '.join(loci)} sequences."
+    return Flag("other locus", text + " It may be of another locus, or of a part that the library lacks.", True)
 
 
 def flag_rows(placed: Placed, rows: Ints, locus: Locus) -> dict[int, list[Flag]]:

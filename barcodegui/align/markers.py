@@ -1,5 +1,6 @@
 """Turning one pile of sequences into a locus for each marker that it holds."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
@@ -8,7 +9,7 @@ import numpy as np
 from barcodegui.align.draft import Draft, draft_alignment
 from barcodegui.align.placing import Placer
 from barcodegui.align.profile import BIT, Profile
-from barcodegui.align.reads import bare, count_known, least_bases, spread
+from barcodegui.align.reads import LEAST_BASES, bare, count_known, least_bases, spread
 from barcodegui.align.register import column_limit, rows_in_register
 from barcodegui.align.strands import grow_vocabulary
 from barcodegui.core.alphabet import encode_rows, reverse_complement
@@ -22,6 +23,7 @@ _LEAST_SHARE = 0.2  # if the commonest marker has less, the pile is one very div
 _LEAST_ROWS = 3
 _MENDING_GAIN = 20 * BIT
 _BATCH = 8192
+_PLAINLY_ENOUGH = re.compile(f"[ACGT]{{{LEAST_BASES}}}")  # much quicker to find than bases are to count
 
 TURNED = "Reversed records were turned round"
 MOVED = "Records that were out of line with the alignment were realigned"
@@ -62,7 +64,7 @@ def split_markers(sequences: Sequence[str], job: Job) -> tuple[list[Marker], Int
 
 
 def _has_bases(sequence: str, least: int) -> bool:
-    return sequence.count("A") + sequence.count("T") >= least or count_known(sequence) >= least
+    return _PLAINLY_ENOUGH.search(sequence) is not None or count_known(sequence) >= least
 
 
 def _commonest_marker(sequences: Sequence[str], job: Job) -> Marker:

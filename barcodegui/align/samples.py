@@ -90,7 +90,7 @@ def _judge(records: Sequence[Record], loci: list[Locus], chosen: Ints, results: 
         remarks |= flag_rows(placed, np.flatnonzero(chosen == number), locus)
     names, least = [locus.name for locus in loci], min(limits, default=LEAST_BASES)
     for record in np.flatnonzero(chosen < 0).tolist():
-        remarks[record] = [why_unusable(records[record].sequence, int(bases[record]), least, names)]
+        remarks[record] = [why_unusable(records[record], int(bases[record]), least, names)]
     return remarks
 
 

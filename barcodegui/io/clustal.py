@@ -1,31 +1,25 @@
-"""Clustal and Stockholm alignments."""
+"""Clustal and Stockholm alignments: a first line, then blocks with a name and some bases on each line."""
 
-import io
-import re
+from collections import Counter
 
-from barcodegui.core.errors import InputError
 from barcodegui.io.text import Text
 from barcodegui.io.titled import Titled
 
 
-def parse_clustal(text: Text) -> Titled:
-    # Biopython knows only some of the programs that sign the first line, and needs conservation lines untrimmed.
-    body = re.sub(r"(?m)^[ \t][ \t*:.]*$", "", text.whole().lstrip().partition("\n")[2])
-    return _parse(text.name, f"CLUSTAL\n{body}\n", "Clustal")
-
-
-def parse_stockholm(text: Text) -> Titled:
-    return _parse(text.name, text.whole().lstrip(), "Stockholm")
-
-
-def _parse(name: str, whole: str, kind: str) -> Titled:
-    from Bio import AlignIO
-
+def parse_blocks(text: Text) -> Titled:
+    """Not by Biopython, which hangs on some damaged files and refuses others that are sound."""
+    rows: dict[tuple[str, int], list[str]] = {}
+    seen: Counter[str] = Counter()  # in this block, since names cut short may repeat
+    for line in text.whole().lstrip().split("\n")[1:]:
+        if not line.strip(" \t*:./"):  # empty, or Clustal's marks of conservation, or Stockholm's end
+            seen.clear()
+        elif not line.startswith("#"):
+            name, *letters = line.split()
+            seen[name] += 1
+            rows.setdefault((name, seen[name]), []).extend(letters)
     found = Titled()
-    try:
-        for alignment in AlignIO.parse(io.StringIO(whole), kind.lower()):
-            for row in alignment:
-                found.add(row.id, str(row.seq))
-    except Exception as error:  # Biopython meets damage with assertions and index errors too
-        raise InputError(f"{name} is a damaged {kind} file: {str(error)[:200] or 'its blocks do not match'}") from error
+    for (name, _), letters in rows.items():
+        found.add(name, "".join(letters))
+    if len(set(map(len, found.sequences))) > 1:
+        found.remark("The rows of the alignment differ in length, so the file may be damaged or cut short")
     return found

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from barcodegui.core.errors import InputError
 from barcodegui.core.job import Job
 from barcodegui.io import fastq, genbank, phylip
-from barcodegui.io.clustal import parse_clustal, parse_stockholm
+from barcodegui.io.clustal import parse_blocks
 from barcodegui.io.fasta import parse_bare, parse_fasta
 from barcodegui.io.headers import label_records, spread
 from barcodegui.io.layout import EXAMPLES, Layout, Part
@@ -46,8 +46,8 @@ def _starts_with_id(line: str) -> bool:
 _TITLED: tuple[tuple[str, Callable[[str], object], Callable[[Text], Titled]], ...] = (
     ("NEXUS", _starts("#nexus"), parse_nexus),
     ("MEGA", _starts("#mega"), parse_mega),
-    ("Clustal", _starts(r"CLUSTAL|(?:MUSCLE|PROBCONS|MSAPROBS|Kalign)\b.*align"), parse_clustal),
-    ("Stockholm", _starts("# STOCKHOLM"), parse_stockholm),
+    ("Clustal", _starts(r"CLUSTAL|(?:MUSCLE|PROBCONS|MSAPROBS|Kalign)\b.*align"), parse_blocks),
+    ("Stockholm", _starts("# STOCKHOLM"), parse_blocks),
     ("FASTQ", fastq.START.match, fastq.parse_fastq),
     ("PHYLIP", phylip.START.match, phylip.parse_phylip),
     ("FASTA", _is_fasta, parse_fasta),

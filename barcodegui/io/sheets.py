@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 from barcodegui.core.errors import InputError
 from barcodegui.io.columns import is_heading
 from barcodegui.io.sequences import looks_like_dna
+from barcodegui.io.tables_out import FORMULA_STARTS
 from barcodegui.io.text import Text
 
 if TYPE_CHECKING:
@@ -157,7 +158,12 @@ def _rows(lines: Iterator[str], shape: _Shape, rejoined: list[str]) -> Iterator[
         for _ in range(taken - 1):
             ahead.popleft()
         ahead.extend(islice(lines, taken))
-        yield cells
+        yield list(map(_unguarded, cells)) if "'" in line else cells
+
+
+def _unguarded(cell: str) -> str:
+    """Without the apostrophe that keeps a spreadsheet from running it as a formula."""
+    return cell[1:] if cell.startswith("'") and cell[1:].lstrip(" ").startswith(FORMULA_STARTS) else cell
 
 
 def _rejoin(cells: list[str], ahead: Iterable[str], shape: _Shape) -> tuple[list[str], int] | None:

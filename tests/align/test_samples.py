@@ -7,6 +7,7 @@ from barcodegui.align.library import build_reference
 from barcodegui.align.samples import place_samples
 from barcodegui.core.job import Job
 from barcodegui.core.records import Record
+from barcodegui.io.read import read_text
 from tests.align.dna import dna, genes, library, mutated, placed, records, rows, spacers
 
 *GENES, GENE = genes()
@@ -102,3 +103,8 @@ def test_a_failed_locus_does_not_spoil_the_sample(three_loci):
     (flag,) = samples.flags["a"]
     assert (samples.ids, flag.severe) == (("a",), False)
     assert flag.text.startswith("The ITS record was not used")
+
+
+def test_a_protein_is_called_one(reference):
+    given = read_text(f">a1\n{GENE}\n>b2\n{'MFLPEQ' * 30}\n", "x").all_records()
+    assert "amino acids" in place_samples(given, reference, Job()).flags["b2"][0].text

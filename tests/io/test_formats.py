@@ -137,3 +137,8 @@ def test_a_genbank_file_from_an_editor_is_named_by_its_title():
     text = WRITERS["genbank"]([("Apis_cerana_1", DNA)]).replace("VERSION     Apis_cerana_1\n", "")
     (record,) = read_text(text.replace("ACCESSION   Apis_cerana_1", "ACCESSION   urn.local...1-a"), "x").records
     assert (record.id, record.taxon.species) == ("Apis_cerana_1", "Apis cerana")
+
+
+def test_a_clustal_file_without_rows_is_refused():
+    with pytest.raises(InputError, match="no sequences"):
+        read_text("CLUSTAL W\n\n\n", "x")

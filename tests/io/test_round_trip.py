@@ -8,7 +8,7 @@ from barcodegui.core.errors import BarcodeError
 from barcodegui.io.fasta import fasta_text
 from barcodegui.io.names import parse_name
 from barcodegui.io.read import read_text
-from tests.io.writers import WRITERS, examples
+from tests.io.writers import DNA, WRITERS, examples
 from tests.validation.fuzz_readers import check_reading
 
 MARKS = st.text(">@#;,|\t\n \"'[]{}=.-_0129Aaz×\0", max_size=5)
@@ -83,3 +83,9 @@ def test_damaged_text_reads_or_is_refused(text, edits):
 def test_a_parsed_species_parses_to_itself(words):
     species = parse_name(" ".join(words)).species
     assert parse_name(species).species == species
+
+
+@pytest.mark.parametrize("kind", ["our csv", "our tsv"])
+def test_ids_like_formulas_come_back_exact(kind):
+    entries = [(title, f"--{DNA}") for title in ("=1+1", "-7", "@x", "'a")]
+    assert [(record.id, record.sequence) for record in read_text(WRITERS[kind](entries), "x").records] == entries
