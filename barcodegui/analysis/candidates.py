@@ -6,8 +6,9 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from barcodegui.analysis.audit.survey import profile_species
+from barcodegui.analysis.audit.survey import common_columns, profile_species
 from barcodegui.analysis.diagnostics import Site, bases_read, diagnostic_sites
+from barcodegui.analysis.diversity import count_haplotypes
 from barcodegui.analysis.labelled_tree import LabelledTree, whole_tree
 from barcodegui.analysis.linkage import single_linkage
 from barcodegui.core.alignment import haplotypes
@@ -27,6 +28,12 @@ MOST_IN_TREE, NEAR = 200, 10  # samples, and haplotypes of the library
 
 
 @dataclass(frozen=True)
+class Threshold:
+    distance: float
+    success: float  # roughly, the share of the library's species that it neither splits nor merges
+
+
+@dataclass(frozen=True)
 class CandidateSpecies:
     number: int
     samples: tuple[str, ...]
@@ -42,7 +49,7 @@ class CandidateSpecies:
 @dataclass(frozen=True)
 class Candidates:
     species: tuple[CandidateSpecies, ...] = ()  # the largest first
-    thresholds: tuple[tuple[str, float], ...] = ()  # for each locus that was used
+    thresholds: tuple[tuple[str, float], ...] = ()  # for each locus that was used, named if the library has several
 
     @cached_property
     def number_of(self) -> dict[str, int]:
@@ -52,10 +59,7 @@ class Candidates:
     def note(self) -> str:
         if not self.species:
             return "No sample is left unknown, so there are no candidate species."
-        several = len(self.thresholds) > 1
-        limits = " and ".join(
-            f"{limit:.2%} at {name}" if several else f"{limit:.2%}" for name, limit in self.thresholds
-        )
+        limits = " or ".join(f"{limit:.2%}" + f" at {name}" * bool(name) for name, limit in self.thresholds)
         return (
             f"Unknown samples are joined when they lie within {limits} of one another (K2P, single linkage), "
             "the threshold that best recovers the library's own species."
@@ -78,46 +82,56 @@ def candidate_species(
 ) -> Candidates:
     """`named` lists the samples that the user has dealt with, which are left out.
 
-    A sample is grouped at the first locus that it has, taking first those that most unknown samples have.
+    Of several loci, that is used first which would group most of the waiting samples rightly; samples that lack it
+    wait for the next.
     """
     waiting = np.zeros(len(samples), bool)
     for call in calls:
         if call.verdict is Verdict.UNKNOWN and call.query not in named and call.query in samples.positions:
             waiting[samples.positions[call.query]] = True
-    loci = sorted(samples.loci, key=lambda locus: -len(np.unique(locus.owners[waiting[locus.owners]])))
-    found, thresholds = [], []
-    for place, whole in enumerate(loci):
-        locus, library = whole.take(np.flatnonzero(waiting[whole.owners])), reference.locus(whole.name)
-        if library is None or not len(locus.owners):
+
+    def having(locus: Locus) -> int:
+        return len(np.unique(locus.owners[waiting[locus.owners]]))
+
+    loci = [locus for locus in samples.loci if having(locus)]
+    trainings = {locus: locus_training(reference, held) for locus in loci if (held := reference.locus(locus.name))}
+    learnt = {}
+    for place, (locus, training) in enumerate(trainings.items()):
+        step = job.part(0.6 * place / len(loci), 0.6 * (place + 1) / len(loci), "Learning a threshold from the library")
+        learnt[locus] = species_threshold(training, step)
+    found, thresholds, grouping = [], [], job.part(0.6, 1, "Grouping the unknown samples")
+    for place, whole in enumerate(sorted(learnt, key=lambda locus: -having(locus) * learnt[locus].success)):
+        if not having(whole):
             continue
-        step, training = job.part(place / len(loci), (place + 1) / len(loci)), locus_training(reference, library)
-        threshold = species_threshold(training, step.part(0, 0.6, "Learning a threshold from the library"))
-        clusters = single_linkage(locus, threshold, step.part(0.6, 0.8, "Grouping the unknown samples"))
-        found += _describe(training, samples, locus, clusters, threshold, step.part(0.8, 1))
-        thresholds.append((locus.name, threshold))
+        locus, threshold = whole.take(np.flatnonzero(waiting[whole.owners])), learnt[whole].distance
+        step = grouping.part(place / len(loci), (place + 1) / len(loci))
+        clusters = single_linkage(locus, threshold, step.part(0, 0.5))
+        found += _describe(trainings[whole], samples, locus, clusters, threshold, step.part(0.5, 1))
+        thresholds.append((locus.name if len(reference.loci) > 1 else "", threshold))
         waiting[locus.owners] = False
     found.sort(key=lambda candidate: (-len(candidate.samples), min(candidate.samples)))
     return Candidates(tuple(replace(c, number=number) for number, c in enumerate(found, 1)), tuple(thresholds))
 
 
-def species_threshold(training: Training, job: Job) -> float:
+def species_threshold(training: Training, job: Job) -> Threshold:
     """The single-linkage threshold at which the shares of species split and of species merged add up to least.
 
     A small library is drawn towards the customary 2%: halving or doubling that costs as much as one species.
     """
 
-    def learn() -> float:
+    def learn() -> Threshold:
         distinct = min(int(training.index.haplotype.max()) + 1, int((training.labels >= 0).sum()))
         stride = max(1, distinct * (1 if training.aligned else 4) // MOST_LEARNT_FROM)
         profiles = profile_species(training, range(0, len(training.species), stride), DEFAULT_METRIC, job).values()
         widest = np.sort([p.link[p.parent >= 0].max(initial=0) for p in profiles if p.specimens > 1])
         closest = np.sort([p.other.min() for p in profiles])
         if not len(widest):
-            return CUSTOMARY_THRESHOLD
+            return Threshold(CUSTOMARY_THRESHOLD, 0.5)
         split = 1 - np.searchsorted(widest, THRESHOLDS, "right") / len(widest)
         merged = np.searchsorted(closest, THRESHOLDS, "right") / len(closest)
         departure = np.abs(np.log2(THRESHOLDS / CUSTOMARY_THRESHOLD)) / len(widest)
-        return float(THRESHOLDS[(split + merged + departure).argmin()])
+        best = (split + merged + departure).argmin()
+        return Threshold(float(THRESHOLDS[best]), float((1 - split[best]) * (1 - merged[best])))
 
     return training.derived("species threshold", learn)
 
@@ -129,7 +143,6 @@ def _describe(
     hits = training.index.search(
         locus.alignment.codes[distinct], training.labels, 1, DEFAULT_METRIC, job.part(0, 0.5)
     ).take(places)
-    kinds = single_linkage(locus, 0, job.part(0.5, 0.5))
     members, starts = group_members(clusters, int(clusters.max()) + 1)
     library, ends = group_members(training.labels, len(training.species))
 
@@ -144,7 +157,8 @@ def _describe(
         best = min(rows.tolist(), key=lambda row: (hits.distance[row, 0], hits.row[row, 0]))
         label, distance = int(hits.group[best, 0]), float(hits.distance[best, 0])
         ids = tuple(samples.ids[owner] for owner in np.unique(locus.owners[rows]).tolist())
-        made = CandidateSpecies(0, ids, locus.name, len(np.unique(kinds[rows])), "", "", None, ())
+        kinds = common_columns(locus.alignment.codes[distinct[np.unique(places[rows])]], locus.aligned)
+        made = CandidateSpecies(0, ids, locus.name, count_haplotypes(kinds, locus.diploid, job), "", "", None, ())
         if label < 0:
             return made
         return replace(

@@ -9,8 +9,7 @@ import numpy as np
 from barcodegui.analysis.audit.monophyly import intruders
 from barcodegui.analysis.audit.survey import Profile, Survey, on_columns, survey
 from barcodegui.analysis.diagnostics import Site, diagnostic_sites
-from barcodegui.core.alphabet import BASE_INDEX, MISSING
-from barcodegui.core.arrays import Codes, Ints
+from barcodegui.analysis.diversity import count_haplotypes, watterson_theta
 from barcodegui.core.job import Job
 from barcodegui.core.specimens import Locus, Reference
 from barcodegui.core.table import Cell, Table
@@ -49,16 +48,6 @@ def species_sites(whole: Survey, species: str, others: Sequence[str], job: Job) 
     return _sites(whole, whole.profiles[labels[species]], [labels[name] for name in others], job)
 
 
-def watterson_theta(codes: Codes, weights: Ints, diploid: bool) -> float:
-    """Per site. Each site counts with the number of sequences that were read there."""
-    alleles = np.bitwise_count(codes)
-    read = (alleles == 1) | ((alleles == 2) & diploid)
-    variable = BASE_INDEX[np.bitwise_or.reduce(codes * read, axis=0)] == MISSING
-    sizes = np.rint(weights @ read).astype(int)
-    harmonic = np.r_[0, 0, np.cumsum(1 / np.arange(1, max(2, sizes.max())))][sizes].sum()
-    return float((variable & (sizes > 1)).sum() / harmonic) if harmonic else math.nan
-
-
 def _row(whole: Survey, profile: Profile, job: Job) -> tuple[Cell, ...]:
     training, n, nearest = whole.training, profile.specimens, _nearest(profile)
     codes = on_columns(training, profile.first)
@@ -67,7 +56,7 @@ def _row(whole: Survey, profile: Profile, job: Job) -> tuple[Cell, ...]:
     return (
         training.species[profile.label],
         n,
-        count_haplotypes(profile),
+        count_haplotypes(codes, training.diploid, job) if (profile.link == 0).any() else len(codes),
         *(None if math.isnan(value) else float(value) for value in measures),
         training.species[nearest] if nearest >= 0 else "",
         float(profile.other.min()) if nearest >= 0 else None,
@@ -75,11 +64,6 @@ def _row(whole: Survey, profile: Profile, job: Job) -> tuple[Cell, ...]:
         (n - 1) / (n + 1),
         len(_sites(whole, profile, [nearest], job)) if nearest >= 0 else None,
     )
-
-
-def count_haplotypes(profile: Profile) -> int:
-    """Sequences that differ only in how much of them was read are one haplotype."""
-    return int((profile.link > 0).sum())
 
 
 def _nearest(profile: Profile) -> int:

@@ -46,7 +46,7 @@ def darwin_core_table(project: Project) -> Table:
 
 
 def _remarks(call: Call, method: str) -> str:
-    chance = f", {call.species} with probability {call.probability:.3f}" if call.species and call.probability else ""
+    chance = f", {call.species} with probability {call.probability:.3g}" if call.species and call.probability else ""
     return f"DNA barcode ({method}): {call.verdict}{chance}. {call.reason}"
 
 

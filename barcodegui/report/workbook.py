@@ -95,7 +95,7 @@ def _fill(sheet: Any, table: Table, styles: _Styles, job: Job) -> None:
     for column, name in enumerate(table.columns):
         cells = [row[column] for row in table.rows]
         longest = max((len(cell) if isinstance(cell, str) else 8 for cell in cells), default=0)
-        sheet.set_column(column, column, min(WIDEST, max(len(name) + 4, longest + 2)))
+        sheet.set_column(column, column, min(WIDEST, 1.15 * max(len(name) + 3, longest + 1)))
         sheet.write_string(0, column, name, styles.header)
         for start in range(0, len(cells), 2000):
             job.report((column + start / len(cells)) / len(table.columns))

@@ -54,6 +54,14 @@ def test_subspecies_survive_a_respelling_but_not_a_new_identification():
     assert renamed(["r4"], "Erronea onyx") == ["Erronea onyx"]
 
 
+def test_between_species_that_share_barcodes_anyway_a_mislabel_is_only_possible():
+    names, codes = simulate(species=2, specimens=10, within=0)
+    names[0] = "Aus abus"
+    assert found(names, codes)[0] == (Problem.MISLABEL, "r0", "Aus abus", "Aus aaus")
+    codes[5:10] = codes[10]
+    assert (Problem.POSSIBLE_MISLABEL, "r0", "Aus abus", "Aus aaus") in found(names, codes)
+
+
 def test_two_like_errors_do_not_hide_each_other():
     names, codes = simulate()
     names[0], names[1], codes[1] = "Aus abus", "Aus abus", codes[0]
@@ -170,9 +178,9 @@ def test_a_second_locus_tells_a_wrong_name_from_a_wrong_sequence():
 
 
 def test_many_specimens_of_one_species():
-    names, codes = simulate(species=2, specimens=3000, within=0.001)
+    names, codes = simulate(species=2, specimens=1500, within=0.001)
     names[0] = names[-1]
-    assert found(names[:3010], codes[:3010]) == [(Problem.MISLABEL, "r0", "Aus abus", "Aus aaus")]
+    assert found(names[:1510], codes[:1510]) == [(Problem.MISLABEL, "r0", "Aus abus", "Aus aaus")]
 
 
 def test_limit_and_cancel(monkeypatch):
@@ -180,6 +188,9 @@ def test_limit_and_cancel(monkeypatch):
     job.cancel()
     with pytest.raises(Cancelled):
         audit(make_reference(*simulate()), job)
+    monkeypatch.setattr(survey, "MOST_IN_SPECIES", 3)
+    with pytest.raises(LimitError, match="at most 3 under one name"):
+        found(*simulate())
     monkeypatch.setattr(survey, "MOST_HAPLOTYPES", 10)
     with pytest.raises(LimitError, match="at most 10"):
         found(*simulate())

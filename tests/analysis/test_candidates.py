@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.sparse.csgraph import connected_components
@@ -21,7 +23,7 @@ def test_single_linkage_equals_the_components_of_a_full_matrix(threshold):
 
 def threshold_of(**options):
     reference = make_reference(*simulate(sites=1000, **options))
-    return species_threshold(locus_training(reference, reference.loci[0]), Job())
+    return species_threshold(locus_training(reference, reference.loci[0]), Job()).distance
 
 
 def test_the_threshold_follows_the_library():
@@ -42,3 +44,20 @@ def test_unknown_samples_are_numbered_by_size_with_a_relative_and_its_differing_
     ours, theirs = codes[25:28], codes[np.array(names) == first.relative]
     expected = [s + 1 for s in range(400) if len(set(ours[:, s])) == 1 and ours[0, s] not in theirs[:, s]]
     assert [site.number for site in first.sites] == expected != []
+
+
+def test_samples_are_grouped_at_the_locus_that_parts_species_and_those_that_lack_it_at_the_next():
+    (names, sharp), blunt = simulate(), simulate(between=0, within=0, seed=1)[1]
+    reference, samples = make_reference(names[:20], blunt[:20]), make_samples(blunt[20:])
+
+    def with_sharp(specimens, codes):
+        (second,) = make_samples(codes).loci
+        return replace(specimens, loci=(replace(specimens.loci[0], name="28S"), second))
+
+    calls = [Call(sample, Verdict.UNKNOWN, "") for sample in samples.ids]
+    found = candidate_species(with_sharp(reference, sharp[:20]), with_sharp(samples, sharp[20:29]), calls, Job())
+    assert [(len(c.samples), c.locus, c.distinct) for c in found.species] == [
+        (5, "COI", True),
+        (4, "COI", True),
+        (1, "28S", False),
+    ]

@@ -77,12 +77,25 @@ def test_equals_the_plain_loops_over_a_full_matrix(seed):
         assert other == np.nanmin(matrix[row, ~own], initial=np.inf)
 
 
-@pytest.mark.parametrize("name", ["dolomedes", "anoteropsis"])
-def test_equals_the_plain_loops_on_the_sets_that_ship_with_spider(shared, name):
-    _, names, codes = read_plain(shared / "data" / name / "coi.fasta")
-    names, gap, matrix = np.array(names), gap_of(names, codes), others(codes)
-    assert counted(gap.errors(np.array([0.01])), slice(1, 5)) == [plain_errors(names, matrix, 0.01)]
-    assert counted(gap.criteria(0.01), slice(1, 5)) == plain_criteria(names, matrix, 0.01)
+@pytest.mark.parametrize(
+    ("name", "threshold", "thresh_opt", "best_close_match"),
+    [
+        ("dolomedes", 0.003, (0, 31, 0, 6), (31, 0, 0, 6)),
+        ("dolomedes", 0.01, (0, 28, 9, 0), (36, 0, 1, 0)),
+        ("dolomedes", 0.03, (0, 0, 37, 0), (36, 0, 1, 0)),
+        ("anoteropsis", 0.003, (14, 4, 2, 13), (4, 0, 2, 27)),
+        ("anoteropsis", 0.01, (14, 11, 2, 6), (11, 0, 2, 20)),
+        ("anoteropsis", 0.03, (8, 11, 14, 0), (17, 0, 8, 8)),
+        ("fishes-australia", 0.003, (38, 586, 21, 109), (603, 2, 2, 147)),
+        ("fishes-australia", 0.01, (38, 642, 68, 6), (706, 2, 2, 44)),
+        ("fishes-australia", 0.03, (36, 581, 135, 2), (710, 2, 4, 38)),
+    ],
+)
+def test_equals_spider(shared, name, threshold, thresh_opt, best_close_match):
+    """The counts come from the R source of spider's two functions, run on ape's K2P with pairwise deletion."""
+    gap = gap_of(*read_plain(shared / "data" / name / "coi.fasta")[1:])
+    assert gap.errors(np.array([threshold])).rows[0][1:5] == thresh_opt
+    assert gap.criteria(threshold).rows[1][1:5] == best_close_match
 
 
 @pytest.mark.parametrize(("threshold", "share"), [(0.0213, 0.954023), (0.04, 0.9586207)])

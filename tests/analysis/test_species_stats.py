@@ -4,10 +4,11 @@ import msprime
 import numpy as np
 import pytest
 
+from barcodegui.analysis import diversity
 from barcodegui.analysis.audit.survey import survey
 from barcodegui.analysis.diagnostics import diagnostic_sites
 from barcodegui.analysis.species_stats import Comparison, compared_with, species_sites, species_table
-from barcodegui.core.alphabet import encode_rows
+from barcodegui.core.alphabet import COMPLEMENT, encode_rows
 from barcodegui.core.distance import distance_matrix
 from barcodegui.core.job import Job
 from tests.support import make_reference, read_plain, simulate
@@ -51,6 +52,15 @@ def test_a_shorter_read_is_no_new_haplotype():
     names, codes = simulate(within=0)
     codes[0, :50] = 0
     assert rows_of(names, codes)["Aus aaus"]["haplotypes"] == 1
+
+
+@pytest.mark.parametrize("pairs", [1, 10, 1000])
+def test_a_short_read_does_not_join_the_haplotypes_that_it_matches(monkeypatch, pairs):
+    monkeypatch.setattr(diversity, "PAIRS_AT_ONCE", pairs)
+    names, codes = simulate(within=0)
+    codes[:2, :50] = 0
+    codes[2, 10], codes[3, 20] = COMPLEMENT[codes[2, 10]], COMPLEMENT[codes[3, 20]]
+    assert rows_of(names, codes)["Aus aaus"]["haplotypes"] == 3
 
 
 def test_a_diagnostic_site_is_fixed_read_and_surely_absent():

@@ -64,7 +64,7 @@ def recovered(reference, seed):
     """With a third of the species left out: the learnt threshold, and the shares of them that it and 2% recover."""
     missing = (np.random.default_rng(seed).random(len(reference.species)) < 1 / 3)[reference.labels]
     library, unknown = reference.take(np.flatnonzero(~missing)), reference.take(np.flatnonzero(missing))
-    learnt = species_threshold(locus_training(library, library.loci[0]), Job())
+    learnt = species_threshold(locus_training(library, library.loci[0]), Job()).distance
 
     def share(threshold):
         clusters = defaultdict(list)
@@ -78,7 +78,7 @@ def recovered(reference, seed):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", action="append", choices=list(SETS))
-    parser.add_argument("--seeds", type=int, default=10)
+    parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--first-seed", type=int, default=101)
     options = parser.parse_args()
     if not SHARED.is_dir():

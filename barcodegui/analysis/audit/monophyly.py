@@ -36,7 +36,8 @@ def _own_rows(profile: Profile) -> Ints:
         return profile.first
     part, apart = MOST_OWN // 3, np.where(profile.parent >= 0, profile.link, 0)
     ends = [np.argsort(key, kind="stable")[:part] for key in (profile.other, -apart)]
-    return profile.first[np.unique(np.r_[*ends, np.linspace(0, len(profile.first) - 1, part).astype(int)])]
+    places: Ints = np.unique(np.r_[*ends, np.linspace(0, len(profile.first) - 1, part).astype(int)])
+    return profile.first[places]
 
 
 def _other_rows(profile: Profile) -> Ints:

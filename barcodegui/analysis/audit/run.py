@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from barcodegui.analysis.audit.findings import Audit, Finding, Problem
+from barcodegui.analysis.audit.findings import Audit, Finding, Problem, listed
 from barcodegui.analysis.audit.mislabels import Mislabel, find_mislabels, reach_of, split_of
 from barcodegui.analysis.audit.names import find_misspellings
 from barcodegui.analysis.audit.records import are_short, duplicate_records, known_lengths, sequence_findings
@@ -23,13 +23,13 @@ def audit(reference: Reference, job: Job) -> Audit:
 
 
 def _audit(reference: Reference, job: Job) -> Audit:
-    findings, notes, surveys = duplicate_records(reference), [], {}
+    findings, splits, surveys = duplicate_records(reference), [], {}
     for number, locus in enumerate(reference.loci):
         step = job.part(number / len(reference.loci), (number + 1) / len(reference.loci))
         surveys[locus.name] = whole = survey(reference, step.part(0, 0.6), locus)
         findings += [replace(f, locus=locus.name) for f in _audit_locus(reference, locus, whole, step.part(0.6, 1))]
-        at = f" at {locus.name}" if len(reference.loci) > 1 else ""
-        notes.append(f"A gap of more than {split_of(reach_of(whole)):.1%} within a species{at} counts as a deep split.")
+        splits.append(f"{split_of(reach_of(whole)):.1%}" + f" at {locus.name}" * (len(reference.loci) > 1))
+    notes = [f"Within a species, a gap of more than {listed(splits)} counts as a deep split."]
     if unnamed := int((reference.labels < 0).sum()):
         notes.append(f"Records not named to {reference.rank} were checked only as sequences: {unnamed:,}.")
     order = list(Problem)
@@ -46,7 +46,7 @@ def _audit_locus(reference: Reference, locus: Locus, whole: Survey, job: Job) ->
     variants = {frozenset((f.species, f.name)) for f in findings}
     doubled = [reference.positions[i] for f in findings if f.name in reference.species for i in f.specimens]
     split = split_of(reach_of(whole))
-    doubts = [found for mislabel in mislabels for found in _describe(reference, locus, mislabel, split)]
+    doubts = [found for mislabel in mislabels for found in _describe(reference, locus, mislabel, split, named)]
     findings += [f for f in doubts if {f.species, f.name} not in variants]
     lengths = known_lengths(locus)
     remote = _rows_of(locus, [m for m in mislabels if m.own_distance > split])
@@ -75,7 +75,7 @@ def _without(whole: Survey, dropped: Bools, job: Job) -> Survey:
     return Survey(training, whole.metric, dict(sorted((kept | again).items())))
 
 
-def _describe(reference: Reference, locus: Locus, mislabel: Mislabel, split: float) -> list[Finding]:
+def _describe(reference: Reference, locus: Locus, mislabel: Mislabel, split: float, rest: Survey) -> list[Finding]:
     own, name = reference.species[mislabel.label], reference.species[mislabel.suggested]
     relation = f"{mislabel.distance:.1%} from" if mislabel.distance else "Identical to"
     detail = f"{relation} {mislabel.matches:,} {'specimen' if mislabel.matches == 1 else 'specimens'} of {name}, "
@@ -85,13 +85,21 @@ def _describe(reference: Reference, locus: Locus, mislabel: Mislabel, split: flo
         detail += "which is of another genus."
     if mislabel.also >= 0:
         detail += f" It is as near to {reference.species[mislabel.also]}."
-    if mislabel.congeners and mislabel.own_distance <= split:
+    likely = mislabel.likely
+    if likely and mislabel.congeners and _share_barcodes(rest, mislabel.label, mislabel.suggested):
+        likely, detail = False, f"{detail} Other specimens of the two species share barcodes too."
+    elif mislabel.congeners and mislabel.own_distance <= split:
         detail += " Such close relatives can also share barcodes by descent or by hybridising."
-    problem = Problem.MISLABEL if mislabel.likely else Problem.POSSIBLE_MISLABEL
+    problem = Problem.MISLABEL if likely else Problem.POSSIBLE_MISLABEL
     return [
         Finding(problem, (reference.ids[owner],), own, detail, name=name, weight=math.log10(mislabel.evidence))
         for owner in np.unique(locus.owners[list(mislabel.rows)]).tolist()
     ]
+
+
+def _share_barcodes(rest: Survey, label: int, other: int) -> bool:
+    profile = rest.profiles.get(label)
+    return profile is not None and bool(((profile.rivals.group == other) & (profile.rivals.distance == 0)).any())
 
 
 def _across_loci(reference: Reference, surveys: dict[str, Survey], findings: list[Finding]) -> list[Finding]:

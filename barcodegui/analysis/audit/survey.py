@@ -21,6 +21,7 @@ from barcodegui.methods.training import Training
 RIVALS = 5
 MOST_HAPLOTYPES = 300_000  # every one is compared with every other
 MOST_UNALIGNED = 60_000
+MOST_IN_SPECIES = 50_000  # near pairs cost the most, as none can be passed over
 QUERIES_AT_ONCE = 20_000
 
 
@@ -88,6 +89,12 @@ def profile_species(training: Training, labels: Sequence[int], metric: Metric, j
     rows = [members[starts[label] : starts[label + 1]] for label in labels]
     distinct = [np.unique(training.index.haplotype[own], return_index=True, return_inverse=True)[1:] for own in rows]
     first = np.concatenate([own[places] for own, (places, _) in zip(rows, distinct, strict=True)])
+    largest, label = max((len(places), label) for label, (places, _) in zip(labels, distinct, strict=True))
+    if largest > MOST_IN_SPECIES:
+        raise LimitError(
+            f"{training.species[label]} has {largest:,} different sequences, and at most {MOST_IN_SPECIES:,} under one "
+            "name can all be compared with each other. Use a library with fewer of them."
+        )
     nearest, rivals = _neighbours(training, first, metric, job.part(0, 0.8, "Finding each record's neighbours"))
     ends = np.cumsum([0, *(len(places) for places, _ in distinct)])
 
@@ -113,11 +120,14 @@ def profile_species(training: Training, labels: Sequence[int], metric: Metric, j
 
 
 def on_columns(training: Training, rows: Ints) -> Codes:
-    """Rows of a locus on common columns. If it is not aligned, they are those of a row of typical length."""
-    codes = training.codes[rows]
-    if training.aligned or len(rows) < 2:
+    return common_columns(training.codes[rows], training.aligned)
+
+
+def common_columns(codes: Codes, aligned: bool) -> Codes:
+    """Rows that are not aligned are put on the columns of one of typical length."""
+    if aligned or len(codes) < 2:
         return codes
-    typical = np.argsort(np.count_nonzero(codes, axis=1), kind="stable")[len(rows) // 2]
+    typical = np.argsort(np.count_nonzero(codes, axis=1), kind="stable")[len(codes) // 2]
     return align_neighbourhood(codes[typical], codes)[1:]
 
 

@@ -19,7 +19,7 @@ from barcodegui.project.library import Library
 from barcodegui.report.export import export
 from barcodegui.report.project_tables import outdated_note, project_candidates
 
-COLUMNS = ("candidate", "samples", "nearest_species", "distance", "diagnostic_sites")
+COLUMNS = ("candidate", "samples", "nearest_species", "distance", "beyond_threshold", "sites", "locus")
 DRAWING = "Drawing a candidate species"
 
 
@@ -54,8 +54,12 @@ class CandidatesPage(Page):
     def show_result(self, result: Candidates) -> None:
         self._found = result
         self.note.setText(f"{result.note} {outdated_note(self.session.project)}".strip())
-        rows = [(c.number, len(c.samples), c.relative, c.distance, len(c.sites)) for c in result.species]
-        self.table.set_table(Table(self.title, COLUMNS, rows))
+        rows = [
+            (c.number, len(c.samples), c.relative, c.distance, c.distinct, len(c.sites), c.locus)
+            for c in result.species
+        ]
+        width = len(COLUMNS) - (len(result.thresholds) < 2)
+        self.table.set_table(Table(self.title, COLUMNS[:width], [cells[:width] for cells in rows]))
         for saving in self._saving:
             saving.setEnabled(bool(rows))
         self.session.workers.cancel(DRAWING)

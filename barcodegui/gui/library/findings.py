@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QComboBox, QLineEdit
 
 from barcodegui.analysis.audit import Audit, Finding, Problem, audit
 from barcodegui.core.table import Table
-from barcodegui.gui.library.page import Page, Work, split
+from barcodegui.gui.library.page import Page, Work, named, split
 from barcodegui.gui.library.specimen import SpecimenPanel
 from barcodegui.gui.session import Session
 from barcodegui.gui.tables import TableView
@@ -24,7 +24,7 @@ class FindingsPage(Page):
         super().__init__(session)
         self._audit = Audit(())
         self._listed: list[Finding] = []
-        self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True, accessibleName="Search the findings")
+        self.search = named(QLineEdit(placeholderText="Search", clearButtonEnabled=True), "Search the findings")
         self.kind = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.kind.setAccessibleName("Kind of problem")
         self.table = TableView("Findings", italic=("species", "suggested_name"))

@@ -10,7 +10,7 @@ from barcodegui.gui.actions import action, fill
 from barcodegui.gui.library.candidates import CandidatesPage
 from barcodegui.gui.library.curation import ChangesPage
 from barcodegui.gui.library.findings import FindingsPage
-from barcodegui.gui.library.page import save_in_worker
+from barcodegui.gui.library.page import named, save_in_worker
 from barcodegui.gui.library.species import SpeciesPage
 from barcodegui.gui.library.statistics import GapPage, ReliabilityPage
 from barcodegui.gui.library.tree import TreePage
@@ -37,12 +37,12 @@ class LibraryScreen(QWidget):
             self.candidates,
             self.changes,
         )
-        self.tabs = QTabWidget(documentMode=True, accessibleName="Views of the library")
+        self.tabs = named(QTabWidget(documentMode=True), "Views of the library")
         for page in self._pages:
             self.tabs.addTab(page, page.title)
         self.summary = label()
         self.summary.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.locus = QComboBox(accessibleName="Locus", sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.locus = named(QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents), "Locus")
         self.export = QPushButton("Export library")
         self.export.setToolTip("Save the library with your changes")
         saving = [action(self, f"{kind.title}…", partial(self._ask_path, kind)) for kind in LIBRARY_KINDS]

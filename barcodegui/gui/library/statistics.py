@@ -11,7 +11,7 @@ from barcodegui.analysis.gap import Gap, barcode_gap
 from barcodegui.core.calls import Reliability
 from barcodegui.core.job import Job
 from barcodegui.core.table import Table
-from barcodegui.gui.library.page import Page, Work, locus_in, split
+from barcodegui.gui.library.page import Page, Work, locus_in, named, split
 from barcodegui.gui.library.specimen import SpecimenPanel
 from barcodegui.gui.session import Session
 from barcodegui.gui.tables import TableView
@@ -29,21 +29,19 @@ class GapPage(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._gap: Gap | None = None
-        self._limit = 0.0
+        self._limit = self._usual = self._best = 0.0
         self.plot, self.errors, self.histogram = (
             FigureView(GapFigure.name),
             FigureView(ThresholdFigure.name),
             HistogramView(),
         )
         self.summary, self.counts = label(wrap=True), label(wrap=True)
-        self.threshold = QDoubleSpinBox(suffix="%", maximum=50, singleStep=0.1, accessibleName="Threshold")
+        self.threshold = named(QDoubleSpinBox(suffix="%", maximum=50, singleStep=0.1), "Threshold")
         self.criteria = TableView("Meier's criteria", formats={"success": lambda share: f"{share:.1f}%"})
         self.threshold.valueChanged.connect(lambda percent: self._count(percent / 100))
         self.plot.specimen_selected.connect(self._inspect)
-        usual = button(
-            "95th percentile", lambda: self._gap and self._set(self._gap.threshold), "Of the distances within species"
-        )
-        best = button("Fewest errors", lambda: self._gap and self._set(self._gap.best_threshold()))
+        usual = button("95th percentile", lambda: self._set(self._usual), "Of the distances within species")
+        best = button("Fewest errors", lambda: self._set(self._best))
         note = label(
             "Each sequence is tried against all the others, as in TaxonDNA: singletons count, and any tie between "
             "species is ambiguous.", wrap=True, muted=True,
@@ -84,7 +82,8 @@ class GapPage(Page):
         self.plot.canvas.set_figure(GapFigure(gap) if gap.plotted.any() else None, gap.summary)
         self.errors.canvas.set_figure(ThresholdFigure(gap))
         self.histogram.show_distributions(result[1])
-        self._set(gap.threshold)
+        self._usual, self._best = gap.threshold, gap.best_threshold()
+        self._set(self._usual)
 
     def _set(self, threshold: float) -> None:
         with QSignalBlocker(self.threshold):
@@ -106,7 +105,8 @@ class GapPage(Page):
         return [self._gap.table(), self._gap.errors(), self._gap.criteria(self._limit)] if self._gap else []
 
     def _inspect(self, specimen: str) -> None:
-        dialog, inside = QDialog(self, windowTitle=specimen), SpecimenPanel(self.session, "the barcode gap")
+        dialog, inside = QDialog(self), SpecimenPanel(self.session, "the barcode gap")
+        dialog.setWindowTitle(specimen)
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.setLayout(column(inside, margin=8))
         dialog.resize(820, 560)

@@ -14,7 +14,7 @@ from barcodegui.core.specimens import Reference
 from barcodegui.core.table import Table
 from barcodegui.gui.actions import action, fill
 from barcodegui.gui.library.curation import ask_name, exclude
-from barcodegui.gui.library.page import NO_LIBRARY, split
+from barcodegui.gui.library.page import NO_LIBRARY, named, split
 from barcodegui.gui.session import Session
 from barcodegui.gui.tables import TableView
 from barcodegui.gui.views.tree import TreeView
@@ -43,10 +43,10 @@ class TreePage(QWidget):
         self._library: Library | None = None  # that `_built` is of
         self._source: Reference | None = None  # the library as it was read
         self._tried: Library | None = None  # so that a build which failed or was stopped does not start again
-        self.method = QComboBox(accessibleName="Tree method")
+        self.method = named(QComboBox(), "Tree method")
         for name, title in TREE_TITLES.items():
             self.method.addItem(title, name)
-        self.bootstrap = QSpinBox(maximum=1000, singleStep=100, suffix=" bootstraps", accessibleName="Bootstraps")
+        self.bootstrap = named(QSpinBox(maximum=1000, singleStep=100, suffix=" bootstraps"), "Bootstraps")
         self.bootstrap.setSpecialValueText("No bootstrap")
         self.bootstrap.setToolTip("How many trees of resampled sites the branches' support is counted from")
         self.with_samples = QCheckBox("With the samples")
