@@ -22,9 +22,10 @@ assert reader.read().save(ICON)  # PyInstaller makes .ico and .icns of it
 analysis = Analysis(
     [str(HERE / "launcher.py")],
     datas=[*collect_data_files("barcodegui"), *collect_data_files("tskit", includes=["*.json"])],
-    # Methods, screens and writers are imported by name, and pyfamsa imports from compiled code.
-    hiddenimports=[*collect_submodules("barcodegui"), *collect_submodules("scoring_matrices", lambda n: "test" not in n)],
-    # numba finds its cache by the kernels' source files.
+    # These are imported by name, or from compiled code.
+    hiddenimports=[*collect_submodules("barcodegui"), *collect_submodules("attr"), "frozen_kernels", "scoring_matrices"],
+    pathex=[str(HERE)],
+    # The sources' age tells the cache of libraries that this is another build.
     module_collection_mode={"barcodegui": "pyz+py"},
     excludes=["PIL", "distributed", "matplotlib", "pandas", "scipy", "setuptools", "tkinter"],
 )

@@ -6,10 +6,8 @@ import sys
 from pathlib import Path
 
 from barcodegui.cli import main
-from barcodegui.core.folders import user_folder
 
-# Never beside the program, which may be read-only or signed. numba empties a cache that another executable filled.
-os.environ.setdefault("NUMBA_CACHE_DIR", str(user_folder("cache") / f"kernels-{Path(sys.executable).stem}"))
+os.environ["NUMBA_CACHE_LOCATOR_CLASSES"] = "frozen_kernels.Locator"
 if sys.platform == "linux":  # a PDF viewer or browser that we open must load the system's libraries, not ours
     os.environ["LD_LIBRARY_PATH"] = os.environ.pop("LD_LIBRARY_PATH_ORIG", "")
     os.environ["PYINSTALLER_RESET_ENVIRONMENT"] = "1"  # our own worker processes then set the path again
