@@ -62,7 +62,7 @@ def find_coding(codes: Codes) -> Coding | None:
     frames = []
     for reverse, offset in product((False, True), range(3)):
         read = (columns[::-1] if reverse else columns)[offset:]
-        codons = read[: len(read) // 3 * 3].reshape(-1, 3)[:-2].copy()  # the gene's own stop may end the alignment
+        codons = read[: len(read) // 3 * 3].reshape(-1, 3)[2:-2].copy()  # a whole gene has stops at its ends
         faults = Coding(5, codons, reverse, columns).faults(rows)
         if np.count_nonzero(faults.stops) <= allowed and (faults.frameshift >= 0).sum() <= 2 * allowed:
             third = variation[codons[:, 2]].sum() / max(1e-9, variation[codons].sum())

@@ -135,7 +135,7 @@ def test_a_library_too_large_is_refused(monkeypatch):
 def test_the_frame_and_the_code_are_found(table, reverse):
     sequences = [gene[1:] for gene in genes(table=table)]
     coding = find_coding(encode_rows([reverse_complement(row) if reverse else row for row in sequences]))
-    assert (coding.table, coding.reverse, coding.codons[0, 0]) == (table, reverse, 596 if reverse else 2)
+    assert (coding.table, coding.reverse, coding.codons[0, 0]) == (table, reverse, 590 if reverse else 8)
 
 
 def test_dna_that_codes_for_nothing_has_no_frame():

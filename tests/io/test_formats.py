@@ -125,7 +125,7 @@ def test_phylip_names_with_spaces(text):
         ("Dear colleague,\nhere are the files.\n", "not a sequence file"),
         ("#NEXUS\nbegin trees; tree a = (b,c); end;", "without a matrix"),
         ("3 9\na ACGT\n", "3 sequences of 9 sites"),
-        ("CLUSTAL W\n\na ACGT\nb ACGT\n\nb ACGT\n", "damaged Clustal"),
+        ("CLUSTAL W\n\n\n", "no sequences"),
     ],
 )
 def test_refusals_name_the_file_and_the_cause(text, cause):
@@ -139,6 +139,7 @@ def test_a_genbank_file_from_an_editor_is_named_by_its_title():
     assert (record.id, record.taxon.species) == ("Apis_cerana_1", "Apis cerana")
 
 
-def test_a_clustal_file_without_rows_is_refused():
-    with pytest.raises(InputError, match="no sequences"):
-        read_text("CLUSTAL W\n\n\n", "x")
+def test_a_clustal_file_with_a_row_missing_is_read_with_a_notice():
+    reading = read_text("CLUSTAL W\n\na ACGT\nb ACGT\n\nb ACGT\n", "x")
+    assert [record.length for record in reading.records] == [4, 8]
+    assert "damaged" in reading.notices[0].text
