@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 
 from barcodegui.core.errors import InputError
 from barcodegui.core.parameters import Parameter, Settings, Value
-from barcodegui.gui.widgets import button, label, panel, row, tooltip
+from barcodegui.gui.widgets import button, configured, label, panel, row, tooltip
 from barcodegui.gui.window.choosing import files_to_open
 
 S = TypeVar("S", bound=Settings)
@@ -114,7 +114,7 @@ class SettingsForm(QWidget, Generic[S]):
             box.toggled.connect(self._check)
             return _Field(box, box.isChecked, lambda value: box.setChecked(bool(value)))
         if isinstance(declared.default, int):
-            spin = QSpinBox(alignment=Qt.AlignmentFlag.AlignLeft)
+            spin = configured(QSpinBox(), alignment=Qt.AlignmentFlag.AlignLeft)
             spin.setRange(int(max(declared.low, -LARGEST_WHOLE)), int(min(declared.high, LARGEST_WHOLE)))
             spin.valueChanged.connect(self._check)
             return _Field(spin, spin.value, lambda value: spin.setValue(int(value)))

@@ -70,7 +70,8 @@ class Session(QObject):
         self.apply(title, self.project.with_curation(amendments))
 
     def adopt(self, method: Method) -> None:
-        self.apply(f"Choose {method.title}", self.project.with_method(method))
+        if method != self.project.method():
+            self.apply(f"Choose {method.title}", self.project.with_method(method))
 
     @property
     def records(self) -> tuple[Record, ...]:
@@ -83,7 +84,7 @@ class Session(QObject):
 
     def set_records(self, title: str, records: Sequence[Record], then: Callable[[], object] | None = None) -> None:
         """Change the samples, once they have been placed on the library in a worker."""
-        self._place(_Placing(title, self._placing and self._placing.library, tuple(records)), then)
+        self._place(_Placing(title, self._placing.library if self._placing else None, tuple(records)), then)
 
     def _place(self, change: _Placing, then: Callable[[], object] | None = None) -> None:
         library, records = change.library or self.project.library, self.project.records

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView, QWidge
 
 from barcodegui.core.table import Cell, Table
 from barcodegui.gui.actions import action
-from barcodegui.gui.widgets import tooltip
+from barcodegui.gui.widgets import configured, tooltip
 
 Index = QModelIndex | QPersistentModelIndex
 Formats = Mapping[str, str | Callable[[Any], str]]
@@ -137,7 +137,8 @@ class TableView(QTableView):
         empty: str = "",
         wrap: bool = False,
     ) -> None:
-        super().__init__(parent, showGrid=False, wordWrap=False, alternatingRowColors=True, tabKeyNavigation=False)
+        super().__init__(parent)
+        configured(self, showGrid=False, wordWrap=False, alternatingRowColors=True, tabKeyNavigation=False)
         self.empty, self._wrap = empty, wrap
         self._model = TableModel(formats or {}, italic, colours or {}, tips or {}, self)
         self._search, self._silent = "", False

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from html import escape
+from typing import TypeVar
 
 from PySide6.QtCore import QMargins, Qt
 from PySide6.QtGui import QPalette
@@ -10,6 +11,14 @@ from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLabel, QLayout, QPushBut
 from barcodegui.gui import preferences
 
 Item = QWidget | QLayout | None
+W = TypeVar("W", bound=QWidget)
+
+
+def configured(widget: W, **properties: object) -> W:
+    """Sets Qt properties. Constructors take them too, but their type stubs lack the inherited ones."""
+    for name, value in properties.items():
+        getattr(widget, f"set{name[0].upper()}{name[1:]}")(value)
+    return widget
 
 
 def tooltip(text: str) -> str:
@@ -55,7 +64,7 @@ def panel(layout: QLayout) -> QWidget:
 
 def splitter(name: str, orientation: Qt.Orientation, sizes: Mapping[QWidget, int]) -> QSplitter:
     """It remembers, under its name, where the user leaves it."""
-    made = QSplitter(orientation, objectName=name, childrenCollapsible=False, handleWidth=6)
+    made = configured(QSplitter(orientation), objectName=name, childrenCollapsible=False, handleWidth=6)
     for place, widget in enumerate(sizes):
         made.addWidget(widget)
         made.setStretchFactor(place, 1)

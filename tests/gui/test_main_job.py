@@ -166,7 +166,8 @@ def test_a_new_user_goes_from_a_bold_download_to_a_reviewed_report(user, shared,
     user.export("PDF report", tmp_path / "report.pdf")
     assert (tmp_path / "report.pdf").read_bytes().count(b"/Type /Page\n") >= 3
     user.export("Excel workbook", tmp_path / "report.xlsx")
-    header, *lines = CalamineWorkbook.from_path(tmp_path / "report.xlsx").get_sheet_by_name("Calls").to_python()
+    workbook = CalamineWorkbook.from_path(tmp_path / "report.xlsx", load_merged_cells=False)
+    header, *lines = workbook.get_sheet_by_name("Calls").to_python()
     rows = {line[0]: dict(zip(map(str.lower, header), line, strict=True)) for line in lines}
     assert len(rows) == 96
     assert all(row["decision"].endswith("by user") for row in rows.values())
@@ -217,6 +218,15 @@ def test_a_decision_made_during_a_run_stands(reviewer, held_run):
     reviewer.settle()
     assert reviewer.project.previous
     assert reviewer.project.decision(sample).action == "rejected"
+
+
+def test_a_run_that_ends_does_not_take_the_keys_from_a_search(reviewer, held_run):
+    reviewer.click(reviewer.toolbar.assign)
+    reviewer.press("Ctrl+F")
+    held_run.set()
+    reviewer.settle()
+    reviewer.type("xa")
+    assert (reviewer.queue.search.text(), reviewer.project.decisions) == ("xa", {})
 
 
 def test_closing_during_a_run_asks_first(reviewer, held_run):

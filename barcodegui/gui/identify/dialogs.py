@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
 
 from barcodegui.core.records import Notice
 from barcodegui.gui import preferences
-from barcodegui.gui.widgets import column, label
+from barcodegui.gui.widgets import column, configured, label
 
 Button = QDialogButtonBox.StandardButton
 
@@ -29,7 +29,8 @@ class _SignedDialog(QDialog):
     """A form that ends with the user's name, which is remembered."""
 
     def __init__(self, parent: QWidget, title: str, lead: str, verb: str) -> None:
-        super().__init__(parent, windowTitle=title, minimumWidth=480)
+        super().__init__(parent)
+        configured(self, windowTitle=title, minimumWidth=480)
         self.form = QFormLayout()
         self.determiner = QLineEdit(determiner(), placeholderText="Your name")
         self.remark = label(wrap=True, muted=True)
@@ -99,7 +100,7 @@ class AdditionDialog(_SignedDialog):
             "will be named from them, so add only those that you have confirmed by other means."
         )
         super().__init__(parent, "Add to Library", lead, "Add")
-        self.date = QDateEdit(QDate.currentDate(), calendarPopup=True, displayFormat="yyyy-MM-dd")
+        self.date = configured(QDateEdit(QDate.currentDate()), calendarPopup=True, displayFormat="yyyy-MM-dd")
         self.form.addRow("&Determiner", self.determiner)
         self.form.addRow("D&ate", self.date)
         self.remark.setText("\n".join(["Left out:", *(f"{notice}." for notice in left_out)]) if left_out else "")

@@ -21,7 +21,7 @@ from barcodegui.gui.views.histogram import HistogramView
 from barcodegui.gui.views.network import NetworkView
 from barcodegui.gui.views.sites import SitesView
 from barcodegui.gui.views.tree import TreeView
-from barcodegui.gui.widgets import column, panel, row, splitter
+from barcodegui.gui.widgets import column, configured, panel, row, splitter
 from barcodegui.methods.neighbours import metric_of
 from barcodegui.methods.registry import METHOD_NAMES, make_method, method_class
 from barcodegui.project.review import Review
@@ -71,7 +71,7 @@ class EvidencePanel(QWidget):
         self.opinions = table("Other methods", empty="No other method has been asked.")
         self.nearest = table("Nearest specimens", empty="No specimen is near.")
         self.details = TableView("About the sample", wrap=True)
-        self.locus = QComboBox(accessibleName="Locus", toolTip="The locus that the figures show")
+        self.locus = configured(QComboBox(), accessibleName="Locus", toolTip="The locus that the figures show")
         self.locus.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.ask = QPushButton("Ask Another Method")
         self.ask.setMenu(QMenu(self))
@@ -204,8 +204,8 @@ class EvidencePanel(QWidget):
         self._patience.stop()
         self.evidence = evidence
         self.tree.show_tree(evidence.tree, evidence.note)
-        self.network.show_network(evidence.network)
-        self.sites.show_sites(evidence.sites)
+        self.network.show_network(evidence.network, evidence.note)
+        self.sites.show_sites(evidence.sites, evidence.note)
         self.nearest.set_table(evidence.nearest)
         self.histogram.show_distributions(spread)
         self.histogram.select(evidence.subject, evidence.distance)
@@ -221,7 +221,7 @@ class EvidencePanel(QWidget):
 
 
 def _enlarger(what: str, *others: QWidget) -> QToolButton:
-    made = QToolButton(text="Enlarge", checkable=True, autoRaise=True, accessibleName=f"Enlarge {what}")
+    made = configured(QToolButton(), text="Enlarge", checkable=True, autoRaise=True, accessibleName=f"Enlarge {what}")
     made.setToolTip(f"Give {what} the room of the others, or give it back")
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     for other in others:
@@ -230,7 +230,7 @@ def _enlarger(what: str, *others: QWidget) -> QToolButton:
 
 
 def _tabs(name: str, pages: dict[str, QWidget]) -> QTabWidget:
-    tabs = QTabWidget(documentMode=True, accessibleName=name)
+    tabs = configured(QTabWidget(), documentMode=True, accessibleName=name)
     for title, page in pages.items():
         tabs.addTab(page, title)
     return tabs

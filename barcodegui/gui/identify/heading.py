@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFrame, QTextBrowser
 from barcodegui.core.calls import Call, Verdict
 from barcodegui.gui.identify.facts import chance
 from barcodegui.gui.views.canvas import theme_of
+from barcodegui.gui.widgets import configured
 from barcodegui.project.decisions import Action
 from barcodegui.project.review import Review
 from barcodegui.report.style import SYMBOLS, Theme, name_html
@@ -20,7 +21,8 @@ class Heading(QTextBrowser):
     """It scrolls rather than grows, so that the figures stay put from one sample to the next."""
 
     def __init__(self) -> None:
-        super().__init__(accessibleName="Verdict and reason", openLinks=False, frameShape=QFrame.Shape.StyledPanel)
+        super().__init__()
+        configured(self, accessibleName="Verdict and reason", openLinks=False, frameShape=QFrame.Shape.StyledPanel)
         self.document().setDocumentMargin(7)
         self._shown: tuple[Review, Call] | None = None
 

@@ -21,7 +21,7 @@ from barcodegui.core.calls import Verdict
 from barcodegui.gui.identify.rows import RowPainter, SampleList
 from barcodegui.gui.tables import copy_action, copy_table, paint_placeholder
 from barcodegui.gui.views.canvas import theme_of, verdict_icon
-from barcodegui.gui.widgets import column, label, row
+from barcodegui.gui.widgets import column, configured, label, row
 from barcodegui.project.review import FILTERS, ORDERS, Review
 from barcodegui.report.project_tables import project_calls_table
 
@@ -37,7 +37,8 @@ class SampleView(QTableView):
     """A table of one column, since a QListView asks about every row whenever it is laid out."""
 
     def __init__(self) -> None:
-        super().__init__(showGrid=False, tabKeyNavigation=False, accessibleName="Samples")
+        super().__init__()
+        configured(self, showGrid=False, tabKeyNavigation=False, accessibleName="Samples")
         self.samples = SampleList(self)
         self.setModel(self.samples)
         self.setItemDelegate(RowPainter(self.samples))
@@ -80,7 +81,9 @@ class Queue(QWidget):
         super().__init__()
         self.view = SampleView()
         self._samples = self.view.samples
-        self.verdicts = {verdict: QToolButton(checkable=True, autoRaise=True, visible=False) for verdict in Verdict}
+        self.verdicts = {
+            verdict: configured(QToolButton(), checkable=True, autoRaise=True, visible=False) for verdict in Verdict
+        }
         counts = QGridLayout()
         counts.setSpacing(2)
         for place, (verdict, chip) in enumerate(self.verdicts.items()):
@@ -93,10 +96,15 @@ class Queue(QWidget):
         self.search.setAccessibleName("Search the samples")
         self.search.textChanged.connect(self._relist)
         self.search.returnPressed.connect(self.view.setFocus)
-        self.filter, self.order = QComboBox(accessibleName="Samples to list"), QComboBox(accessibleName="Order")
+        self.filter, self.order = (
+            configured(QComboBox(), accessibleName="Samples to list"),
+            configured(QComboBox(), accessibleName="Order"),
+        )
         for combo, choices in ((self.filter, FILTERS), (self.order, ORDERS)):
             combo.addItems(list(choices))
             combo.currentIndexChanged.connect(self._relist)
+        for control in (self.filter, self.order, *self.verdicts.values()):
+            control.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # a click leaves the arrow keys with the list
         self.progress = label(muted=True)
         self.setLayout(column(counts, self.search, row(self.filter, self.order), self.view, self.progress, spacing=5))
         self.view.addAction(copy_action(self.view, self.view.copy))

@@ -16,7 +16,7 @@ from barcodegui.gui.identify.facts import FORMATS, notices_table
 from barcodegui.gui.session import Session
 from barcodegui.gui.tables import TableView
 from barcodegui.gui.views.canvas import theme_of
-from barcodegui.gui.widgets import button, column, row
+from barcodegui.gui.widgets import button, column, configured, row
 from barcodegui.gui.window.choosing import file_to_write
 from barcodegui.project.model import Project
 from barcodegui.report.export import write_table
@@ -54,7 +54,7 @@ class ResultsPanel(QWidget):
         self._session = session
         self._tables: Sequence[Table] = ()
         self._current = ""
-        self.titles = QTabBar(documentMode=True, expanding=False, accessibleName="Tables")
+        self.titles = configured(QTabBar(), documentMode=True, expanding=False, accessibleName="Tables")
         self._chosen = ""
         names = ("species", "identification", "name", "was", "proposed")
         colours = {"verdict": lambda verdict: theme_of(self).verdict(Verdict(verdict))}

@@ -5,7 +5,16 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QHideEvent, QShowEvent
-from PySide6.QtWidgets import QButtonGroup, QPushButton, QStackedWidget, QToolButton, QWidget
+from PySide6.QtWidgets import (
+    QApplication,
+    QButtonGroup,
+    QGraphicsView,
+    QLineEdit,
+    QPushButton,
+    QStackedWidget,
+    QToolButton,
+    QWidget,
+)
 
 from barcodegui.gui.assigning import assign, can_assign
 from barcodegui.gui.banner import NEWS, WARNING, Banner
@@ -15,7 +24,7 @@ from barcodegui.gui.identify.next_step import NextStep
 from barcodegui.gui.identify.queue import Queue
 from barcodegui.gui.identify.results import ResultsPanel
 from barcodegui.gui.session import Session
-from barcodegui.gui.widgets import button, column, panel, row, splitter
+from barcodegui.gui.widgets import button, column, configured, panel, row, splitter
 
 Command = Callable[[], object]
 
@@ -53,8 +62,8 @@ class IdentifyScreen(QWidget):
 
     def _make_switch(self) -> None:
         """The window shows it beside its tabs."""
-        self.show_evidence = QToolButton(text="Evidence", checkable=True, checked=True, autoRaise=True)
-        self.show_tables = QToolButton(text="Tables", checkable=True, autoRaise=True)
+        self.show_evidence = configured(QToolButton(), text="Evidence", checkable=True, checked=True, autoRaise=True)
+        self.show_tables = configured(QToolButton(), text="Tables", checkable=True, autoRaise=True)
         self.show_evidence.setToolTip("The evidence for the selected sample")
         self.show_tables.setToolTip("All calls, the species list, and the method's notes and tables")
         group = QButtonGroup(self)
@@ -87,7 +96,9 @@ class IdentifyScreen(QWidget):
         self.queue.show_review(self.queue.review.following(project))
         if project.assignment is not old.assignment:
             self._tell_changes()
-            self.queue.view.setFocus()
+            focused = QApplication.focusWidget()  # someone who is typing must not find their letters deciding samples
+            if self.isVisible() and not isinstance(focused, QLineEdit | QGraphicsView):
+                self.queue.view.setFocus()
         elif project.decisions is not old.decisions:  # so that an undone decision is seen to be undone
             touched = [s for s in {*old.decisions, *project.decisions} if old.decision(s) != project.decision(s)]
             if len(touched) == 1:

@@ -10,7 +10,7 @@ from barcodegui.core.records import Record
 from barcodegui.gui.assigning import assign, can_assign
 from barcodegui.gui.session import Session
 from barcodegui.gui.views.chromatogram import ChromatogramView
-from barcodegui.gui.widgets import button, column, label, row
+from barcodegui.gui.widgets import button, column, configured, label, row
 
 
 class TracePanel(QWidget):
@@ -21,12 +21,12 @@ class TracePanel(QWidget):
         self.view = ChromatogramView()
         self.view.base_edited.connect(lambda *edit: self._edit("Correct a base", lambda r: edit_base(r, *edit)))
         self.view.trim_edited.connect(lambda *edit: self._edit("Change the trim", lambda r: edit_trim(r, *edit)))
-        self._locus = QComboBox(accessibleName="Reads of which locus")
+        self._locus = configured(QComboBox(), accessibleName="Reads of which locus")
         self._locus.activated.connect(self._draw)
         self.reassign = button("Reassign", lambda: assign(session), "Assign again with the corrected sequence")
         session.workers.progressed.connect(lambda: self.reassign.setEnabled(can_assign(session)))
         hint = label(
-            "Click a base and type its letter, or drag the trim. A full stop goes to the next doubtful base.",
+            "Click a base and type its letter, or drag the trim. “.” finds the next doubt.",
             muted=True,
         )
         hint.setMinimumWidth(1)

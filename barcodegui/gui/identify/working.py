@@ -9,7 +9,7 @@ from barcodegui.core.calls import Assignment, Call
 from barcodegui.gui.actions import literal
 from barcodegui.gui.identify import facts
 from barcodegui.gui.tables import TableView
-from barcodegui.gui.widgets import button, column, label, panel, row
+from barcodegui.gui.widgets import button, column, configured, label, panel, row
 from barcodegui.methods.registry import method_class
 
 
@@ -25,7 +25,7 @@ class WorkingPanel(QWidget):
         )
         self.links: dict[str, QPushButton] = {}
         self._links = column(spacing=2)
-        words = QScrollArea(widgetResizable=True, frameShape=QScrollArea.Shape.NoFrame)
+        words = configured(QScrollArea(), widgetResizable=True, frameShape=QScrollArea.Shape.NoFrame)
         words.setWidget(panel(column(self.note, self._links, None, margin=6)))
         self._row = row(self.scores, words)
         self._row.setStretch(1, 3)

@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from barcodegui.gui import preferences
+from barcodegui.gui.widgets import configured
 
 
 def files_to_open(parent: QWidget, title: str, kinds: str = "") -> list[Path]:
@@ -30,7 +31,7 @@ def file_to_write(parent: QWidget, title: str, stem: str, extension: str, then: 
 
 def ask(parent: QWidget, question: str, detail: str, answers: Mapping[str, Callable[[], object]]) -> None:
     """The first answer is the default, and Cancel is always there."""
-    box = QMessageBox(parent, windowTitle="BarcodeGUI", textFormat=Qt.TextFormat.PlainText)
+    box = configured(QMessageBox(parent), windowTitle="BarcodeGUI", textFormat=Qt.TextFormat.PlainText)
     box.setIcon(QMessageBox.Icon.Question)
     box.setText(f"{question}\n\n{detail}".strip())
     buttons = [box.addButton(title, QMessageBox.ButtonRole.AcceptRole) for title in answers]

@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QDesktopServices, QImage, QTextBlock, QTextCursor, QTextDocument, QTextTable
 from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QTextBrowser, QWidget
 
-from barcodegui.gui.widgets import column, row
+from barcodegui.gui.widgets import column, configured, row
 
 FIRST_PAGES = ("tutorial.md", "review.md", "verdicts.md")
 PICTURE_WIDTH = 760
@@ -17,16 +17,19 @@ PICTURE_WIDTH = 760
 
 class Manual(QDialog):
     def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent, windowTitle="BarcodeGUI Manual")
+        super().__init__(parent)
+        configured(self, windowTitle="BarcodeGUI Manual")
         self._folder = Path(str(files("barcodegui.docs")))
         found = sorted(page.name for page in self._folder.glob("*.md"))
         self.names = list(dict.fromkeys([*(name for name in FIRST_PAGES if name in found), *found]))
         self._texts = [(self._folder / name).read_text("utf-8") for name in self.names]
-        self.search = QLineEdit(placeholderText="Search", accessibleName="Search the manual", clearButtonEnabled=True)
-        self.contents = QListWidget(wordWrap=True, spacing=2, accessibleName="Pages")
+        self.search = configured(
+            QLineEdit(), placeholderText="Search", accessibleName="Search the manual", clearButtonEnabled=True
+        )
+        self.contents = configured(QListWidget(), wordWrap=True, spacing=2, accessibleName="Pages")
         self.contents.addItems([text.partition("\n")[0].lstrip("# ") for text in self._texts])
         self.contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.page = QTextBrowser(openLinks=False, accessibleName="Page")
+        self.page = configured(QTextBrowser(), openLinks=False, accessibleName="Page")
         for side in (self.search, self.contents):
             side.setFixedWidth(220)
         self.setLayout(row(column(self.search, self.contents), self.page, margin=8))
@@ -67,6 +70,11 @@ class Manual(QDialog):
                 style.setCellPadding(5)
                 style.setBorderCollapse(True)
                 style.setBorderBrush(self.palette().mid())
+                style.setBorderStyle(style.BorderStyle.BorderStyle_Solid)
+                style.setBorder(1)
+                style.setCellSpacing(0)
+                style.setTopMargin(6)
+                style.setBottomMargin(6)
                 table.setFormat(style)
         document.markContentsDirty(0, document.characterCount())
         self._find()

@@ -24,7 +24,7 @@ from barcodegui.gui import preferences
 from barcodegui.gui.actions import fill
 from barcodegui.gui.banner import ERROR, NEWS, WARNING, Banner
 from barcodegui.gui.session import Session
-from barcodegui.gui.widgets import column, panel
+from barcodegui.gui.widgets import column, configured, panel
 from barcodegui.gui.window import warm_up
 from barcodegui.gui.window.choosing import ask
 from barcodegui.gui.window.commands import Commands
@@ -45,7 +45,8 @@ FIRST_SIZE = QSize(1440, 880)
 
 class MainWindow(QMainWindow):
     def __init__(self) -> None:
-        super().__init__(acceptDrops=True)
+        super().__init__()
+        configured(self, acceptDrops=True)
         session = self.session = Session(parent=self)
         document = self.document = Document(session, self)
         self.recovery = Recovery(session, document)
@@ -65,7 +66,7 @@ class MainWindow(QMainWindow):
         self.setStatusBar(self.status)
 
         # Queued, so that the file manager is not kept waiting while a dialog opens.
-        self._drops.project_dropped.connect(self._open_dropped, Qt.ConnectionType.QueuedConnection)
+        self._drops.project_dropped.connect(self.open_dropped, Qt.ConnectionType.QueuedConnection)
         self._drops.sequences_dropped.connect(self._import_dropped, Qt.ConnectionType.QueuedConnection)
         session.failed.connect(lambda text: self.message.say(text, ERROR, {"Dismiss": None}))
         session.noticed.connect(lambda text: self.message.say(text, WARNING, {"Dismiss": None}))
@@ -100,9 +101,13 @@ class MainWindow(QMainWindow):
             self.importer.take(paths[0], paths[1:])
         if claim := self.recovery.find_abandoned():
             text = f"BarcodeGUI was not closed properly. Unsaved work from {claim.written:%d %B at %H:%M} was kept."
-            choices = {"Recover": partial(self.recovery.recover, claim), "Discard": claim.discard, "Later": None}
-            self.rescue.say(text, WARNING, choices)
+            recover = partial(self.recovery.recover, claim)
+            self.rescue.say(text, WARNING, {"Recover": recover, "Discard": claim.discard, "Later": None})
         self.session.run("Loading", warm_up.load_modules, partial(self._warm_up, not (example or paths)), quiet=True)
+
+    def open_dropped(self, path: Path) -> None:
+        if path.suffix.lower() == EXTENSION:
+            self.document.open(path)
 
     def show_screen(self, name: str) -> None:
         self._pages.setCurrentWidget(self.workbench)
@@ -131,9 +136,6 @@ class MainWindow(QMainWindow):
     def _offer_file(self, sentence: str, path: Path) -> None:
         opened = partial(QDesktopServices.openUrl, QUrl.fromLocalFile(path))
         self.message.say(sentence, NEWS, {"Open": opened, "Dismiss": None})
-
-    def _open_dropped(self, path: Path) -> None:
-        self.document.open(path)
 
     def _import_dropped(self, paths: list[Path], text: str, library: bool) -> None:
         self.importer.preview(paths, library=library, text=text)

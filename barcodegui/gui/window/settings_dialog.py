@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGroupBox, QLayout, QWi
 from barcodegui.core.parameters import Settings, parameter
 from barcodegui.gui.forms import LARGEST_WHOLE, SettingsForm
 from barcodegui.gui.session import Session
-from barcodegui.gui.widgets import column, label
+from barcodegui.gui.widgets import column, configured, label
 
 Button = QDialogButtonBox.StandardButton
 
@@ -20,7 +20,8 @@ class Chance(Settings):
 
 class SettingsDialog(QDialog):
     def __init__(self, session: Session, parent: QWidget) -> None:
-        super().__init__(parent, windowTitle="Settings")
+        super().__init__(parent)
+        configured(self, windowTitle="Settings")
         self._session = session
         project = session.project
         method = project.method()

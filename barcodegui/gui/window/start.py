@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QAbstractButton, QLabel, QWidget
 
 from barcodegui.gui import preferences
 from barcodegui.gui.actions import literal
-from barcodegui.gui.widgets import column, label, panel, row
+from barcodegui.gui.widgets import column, configured, label, panel, row
 from barcodegui.gui.window.appearance import application_icon
 
 SHOWN_RECENT = 6
@@ -21,7 +21,8 @@ class Card(QAbstractButton):
     """A large button with a line of explanation."""
 
     def __init__(self, title: str, detail: str, clicked: Command, *, small: bool = False) -> None:
-        super().__init__(text=literal(title), cursor=Qt.CursorShape.PointingHandCursor)
+        super().__init__()
+        configured(self, text=literal(title), cursor=Qt.CursorShape.PointingHandCursor)
         self._title, self._detail, self._small = title, detail, small
         self.setAccessibleDescription(detail)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)

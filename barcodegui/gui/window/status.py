@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QProgressBar, QStatusBar, QToolButton
 
 from barcodegui.gui.session import Session
-from barcodegui.gui.widgets import label, panel, row
+from barcodegui.gui.widgets import configured, label, panel, row
 
 NEWS_MS = 6000
 STEPS = 1000
@@ -18,9 +18,9 @@ class StatusBar(QStatusBar):
         self._text, self._keys = label(), label(muted=True)
         self._keys.setMinimumWidth(1)
         self.addWidget(self._keys)
-        self._bar = QProgressBar(textVisible=False, accessibleName="Progress")
+        self._bar = configured(QProgressBar(), textVisible=False, accessibleName="Progress")
         self._bar.setFixedSize(180, 12)
-        self.cancel_button = QToolButton(text="Cancel", toolTip="Stop this work (Esc)")
+        self.cancel_button = configured(QToolButton(), text="Cancel", toolTip="Stop this work (Esc)")
         self.cancel_button.clicked.connect(self.cancel)
         self._work = panel(row(self._text, self._bar, self.cancel_button, spacing=8))
         self.addPermanentWidget(self._work)

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QComboBox, QMenu, QPushButton, QWidget
 
 from barcodegui.core.taxon import Rank
 from barcodegui.gui.session import Session
-from barcodegui.gui.widgets import button, label, row, tooltip
+from barcodegui.gui.widgets import button, configured, label, row, tooltip
 from barcodegui.methods.registry import METHOD_NAMES, method_class
 
 
@@ -18,10 +18,10 @@ class Toolbar(QWidget):
         self._session = session
         self.library = button("Open Library…", library.trigger)
         self.samples = button("Add Samples…", samples.trigger, "Sequence files, spreadsheets or chromatograms")
-        self.rank = QComboBox(accessibleName="Rank", toolTip="The rank to which samples are named")
+        self.rank = configured(QComboBox(), accessibleName="Rank", toolTip="The rank to which samples are named")
         self.rank.addItems([rank.value for rank in Rank])
         self.rank.textActivated.connect(self._choose_rank)
-        self.method = QComboBox(accessibleName="Method", maxVisibleItems=len(METHOD_NAMES))
+        self.method = configured(QComboBox(), accessibleName="Method", maxVisibleItems=len(METHOD_NAMES))
         for place, name in enumerate(METHOD_NAMES):
             self.method.addItem(method_class(name).title, name)
             self.method.setItemData(place, tooltip(method_class(name).summary), Qt.ItemDataRole.ToolTipRole)

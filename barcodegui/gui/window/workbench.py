@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 
 from barcodegui.gui.identify.screen import IdentifyScreen
 from barcodegui.gui.session import Session
-from barcodegui.gui.widgets import column, panel
+from barcodegui.gui.widgets import column, configured, panel
 from barcodegui.gui.window.commands import SCREENS, Commands
 from barcodegui.gui.window.toolbar import Toolbar
 
@@ -20,7 +20,7 @@ class Workbench(QWidget):
         )
         self.identify = IdentifyScreen(session, commands.open_library.trigger, commands.add_samples.trigger)
         self.screens: dict[str, QWidget] = {"identify": self.identify}
-        self.tabs = QTabWidget(documentMode=True, accessibleName="Screens")
+        self.tabs = configured(QTabWidget(), documentMode=True, accessibleName="Screens")
         for name, title in SCREENS.items():
             self.tabs.addTab(self.screens.get(name) or panel(column()), title)
         self.tabs.setCornerWidget(self.identify.switch)
