@@ -14,6 +14,7 @@ from barcodegui.cli.console import Console
 from barcodegui.cli.outputs import STANDARD_OUTPUT, check_outputs
 from barcodegui.core.errors import InputError
 from barcodegui.core.job import Job
+from barcodegui.core.parameters import Settings
 from barcodegui.core.specimens import Reference
 from barcodegui.core.table import Cell, Table
 from barcodegui.io.tables_out import table_text
@@ -111,9 +112,10 @@ def run_methods(options: Namespace, console: Console) -> None:
     from barcodegui.simulation.registry import SCENARIOS
 
     outputs = check_outputs(options, TABLE_ENDINGS)
-    owners = {**{name: method_class(name) for name in METHOD_NAMES}, "assign": Policy, "tree": TreeSettings}
+    owners: dict[str, type[Settings]] = {name: method_class(name) for name in METHOD_NAMES}
+    owners |= {"assign": Policy, "tree": TreeSettings, **SCENARIOS}
     rows: list[tuple[Cell, ...]] = []
-    for name, settings in (*owners.items(), *SCENARIOS.items()):
+    for name, settings in owners.items():
         for key, one in settings.parameters().items():
             if isinstance(one.default, bool):
                 allowed = "yes, no"
