@@ -17,7 +17,7 @@ _ANCHOR_COST = 12  # what a match of chance length is not trusted for
 _LOOK_BACK = 24
 _UNANCHORED = 0.4  # about how often the sites that no anchor covers differ
 # A short end that does not match is primer or a poor read. A long one is real difference, and must count.
-_SHORT_END, _CLIP = 50, 8
+_SHORT_END, _SHORT_END_SHARE, _CLIP = 50, 0.18, 8
 
 SCORES = np.zeros((16, 16), np.int32)
 SCORES[np.ix_([1, 2, 4, 8], [1, 2, 4, 8])] = np.where(np.eye(4), MATCH, MISMATCH)
@@ -96,7 +96,7 @@ def _chain(query: Codes, table: Ints, target: Codes, words: Ints, runs: Ints) ->
 
 
 @kernel
-def _rough_distance(runs: Ints, run: int, query_length: int, target_length: int) -> float:
+def _rough_distance(runs: Ints, run: int, query_length: int, target_length: int, short_end: float) -> float:
     """A guess at the share of sites that differ, from the stretches that a chain leaves uncovered."""
     differences, sites, i, j, is_end = 0.0, 0, query_length, target_length, True
     while True:
@@ -104,7 +104,7 @@ def _rough_distance(runs: Ints, run: int, query_length: int, target_length: int)
         between = min(i - runs[run, 0], j - runs[run, 1]) - length if run >= 0 else min(i, j)
         if not is_end and run >= 0:
             differences += 1 + _UNANCHORED * max(0, between - 2)
-        elif between > _SHORT_END:
+        elif between > short_end:
             differences += _UNANCHORED * between
         sites += between + length
         if run < 0:
@@ -124,7 +124,8 @@ def align_pair(query: Codes, table: Ints, target: Codes, words: Ints, scores: In
     for i in range(len(query)):
         where[i] = -1
     run = _chain(query, table, target, words, runs)
-    if run < 0 or _rough_distance(runs, run, len(query), len(target)) > limit:
+    short_end = min(2 * _SHORT_END, max(_SHORT_END, _SHORT_END_SHARE * min(len(query), len(target))))
+    if run < 0 or _rough_distance(runs, run, len(query), len(target), short_end) > limit:
         return
     # Work back from the last anchor. Each turn aligns what lies between one anchor and the next, or an end.
     i_stop, j_stop, is_last = len(query), len(target), True
@@ -138,7 +139,7 @@ def align_pair(query: Codes, table: Ints, target: Codes, words: Ints, scores: In
         else:
             i, j = max(0, i_stop - j_stop - 2 * _BAND), max(0, j_stop - i_stop - 2 * _BAND)
         n, m = i_stop - i, j_stop - j
-        loose = _CLIP if min(n, m) <= _SHORT_END else TO_AN_END
+        loose = _CLIP if min(n, m) <= short_end else TO_AN_END
         start_cost, end_cost = loose if run < 0 else TO_BOTH_ENDS, loose if is_last else TO_BOTH_ENDS
         low, high = min(0, m - n) - _BAND, max(0, m - n) + _BAND
         if is_last or run < 0:

@@ -46,7 +46,9 @@ class Vocabulary:
 
         def orient_batch(start: int, stop: int) -> None:
             forward = self._recognise(oriented[start:stop])
-            backward = self._recognise([turned(sequence) for sequence in oriented[start:stop]])
+            unsure = 2 * forward[0] < [len(sequence) for sequence in oriented[start:stop]]
+            backward = np.zeros_like(forward)
+            backward[:, unsure] = self._recognise([turned(oriented[start + row]) for row in np.flatnonzero(unsure)])
             turn = backward[0] > forward[0]
             for row, (bases, first, last) in enumerate(np.where(turn, backward, forward).T.tolist(), start):
                 if bases >= min(_LEAST_MATCHED, usual):

@@ -64,3 +64,9 @@ def test_a_multiple_alignment_keeps_every_base_and_lines_up_the_core():
     assert [row.replace("-", "") for row in aligned] == SPACERS[::4]
     columns = list(zip(*aligned, strict=True))
     assert sum(len(set(column)) == 1 for column in columns) > 150
+
+
+def test_a_foreign_end_is_left_out_unless_it_is_long():
+    distances = index([ROOT, dna(60, 2) + ROOT[60:], dna(150, 3) + ROOT[150:]]).distance_matrix()
+    assert distances[0, 1] < 0.01
+    assert distances[0, 2] > 0.15
