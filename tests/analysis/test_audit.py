@@ -12,6 +12,7 @@ from barcodegui.core.errors import Cancelled, LimitError
 from barcodegui.core.job import Job
 from barcodegui.core.records import Record
 from barcodegui.core.specimens import Locus
+from barcodegui.core.taxon import Rank
 from barcodegui.io.names import parse_name
 from tests.support import make_reference, mutate, read_plain, simulate
 from tests.validation.audit import planted_scores, suggested
@@ -52,6 +53,16 @@ def test_subspecies_survive_a_respelling_but_not_a_new_identification():
     assert renamed(["r0", "r1"], "Erronea caurica") == ["Erronea caurica dracaena", "Erronea caurica"]
     assert renamed(["r2"], "Cypraea onyx") == ["Cypraea onyx"]
     assert renamed(["r4"], "Erronea onyx") == ["Erronea onyx"]
+    assert renamed(["r0", "r1"], "Erronea") == ["Erronea caurica dracaena", "Erronea caurica"]
+    assert renamed(["r4"], "Erronea") == ["Erronea"]
+
+
+def test_other_ranks_bring_no_findings_of_their_own():
+    names, codes = simulate(within=0)
+    names[:10] = ["Aus aaus", *["Aus aaus minor"] * 4, *["Aus aaus"] * 5]
+    reference = replace(make_reference(names, codes), taxa=tuple(map(parse_name, names)))
+    assert brief(replace(reference, rank=Rank.GENUS)) == []
+    assert suggested(replace(reference, rank=Rank.SUBSPECIES)) == {}
 
 
 def test_between_species_that_share_barcodes_anyway_a_mislabel_is_only_possible():

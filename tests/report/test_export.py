@@ -250,7 +250,7 @@ def test_awkward_ids_and_several_loci_come_back_from_a_library(tmp_path, kind):
     project = project.with_curation({"r5": Amendment(parse_name("Aus novus"))})
     records = read([saved(project, tmp_path / f"x{kind.extension}", kind)]).records
     names = project.reference.names
-    assert {(r.id.lstrip("'"), r.taxon.species, r.locus) for r in records} == {
+    assert {(r.id, r.taxon.species, r.locus) for r in records} == {
         (specimen, name, locus) for specimen, name in zip(ids, names, strict=True) for locus in ("COI", "CAD")
     }
 

@@ -31,7 +31,7 @@ def find_misspellings(reference: Reference, survey: Survey) -> list[Finding]:
                 moved = not _alike(ours.partition(" ")[0], theirs.partition(" ")[0], 2)
                 detail = (
                     f"It is {apart:.1%} from {theirs} (specimens: {reference.sizes[label]:,} against "
-                    f"{reference.sizes[rival]:,}): probably one species under two {'genera' if moved else 'spellings'}."
+                    f"{reference.sizes[rival]:,}): probably one taxon under two {'genera' if moved else 'spellings'}."
                 )
             elif genera[ours.partition(" ")[0]] < genera[theirs.partition(" ")[0]]:
                 detail = f"The genus is a letter away from that of {theirs}, which is {apart:.1%} away."

@@ -8,23 +8,31 @@ from barcodegui.core.specimens import Reference
 from barcodegui.core.taxon import Taxon
 from barcodegui.io.names import parse_name
 
-SAME_EPITHET = 0.75  # the share of letters that two spellings have in common
+SAME_WORD = 0.75  # the share of letters that two spellings have in common
 
 
 def renamed_taxa(reference: Reference, specimens: Sequence[str], name: str) -> dict[str, Taxon]:
-    """When a whole species is respelt or moved, its specimens keep their subspecies."""
+    """When a whole species or genus is respelt or moved, its specimens keep the lower parts of their names."""
     new, chosen = _taxon(reference, name), set(specimens)
-    staying = {old.species for i, old in zip(reference.ids, reference.taxa, strict=True) if i not in chosen}
+    staying = [old for specimen, old in zip(reference.ids, reference.taxa, strict=True) if specimen not in chosen]
+    genera, species = {old.genus for old in staying}, {old.species for old in staying}
 
     def renamed(old: Taxon) -> Taxon:
-        if not old.subspecies or old.species in staying or new.subspecies or new.species in ("", old.species):
-            return new
-        if SequenceMatcher(None, old.species.partition(" ")[2], new.species.partition(" ")[2]).ratio() < SAME_EPITHET:
-            return new
-        below = new.species + old.subspecies.removeprefix(old.species)
-        return replace(new, label=below, subspecies=below)
+        genus_goes = old.genus not in genera and old.genus not in ("", new.genus)
+        if genus_goes and new.genus and not new.species and (len(chosen) > 1 or _alike(old.genus, new.genus)):
+            return replace(parse_name(new.genus + str(old).removeprefix(old.genus)), lineage=new.lineage)
+        species_goes = old.species not in species and old.species != new.species
+        epithets = old.species.partition(" ")[2], new.species.partition(" ")[2]
+        if species_goes and old.subspecies and not new.subspecies and _alike(*epithets):
+            below = new.species + old.subspecies.removeprefix(old.species)
+            return replace(new, label=below, subspecies=below)
+        return new
 
     return {specimen: renamed(reference.taxa[reference.positions[specimen]]) for specimen in specimens}
+
+
+def _alike(this: str, that: str) -> bool:
+    return SequenceMatcher(None, this, that).ratio() >= SAME_WORD
 
 
 def _taxon(reference: Reference, name: str) -> Taxon:

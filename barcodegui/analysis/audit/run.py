@@ -15,6 +15,7 @@ from barcodegui.analysis.audit.survey import Survey, profile_species, survey
 from barcodegui.core.arrays import Bools
 from barcodegui.core.job import Job
 from barcodegui.core.specimens import Locus, Reference
+from barcodegui.core.taxon import Rank
 
 
 def audit(reference: Reference, job: Job) -> Audit:
@@ -29,7 +30,9 @@ def _audit(reference: Reference, job: Job) -> Audit:
         surveys[locus.name] = whole = survey(reference, step.part(0, 0.6), locus)
         findings += [replace(f, locus=locus.name) for f in _audit_locus(reference, locus, whole, step.part(0.6, 1))]
         splits.append(f"{split_of(reach_of(whole)):.1%}" + f" at {locus.name}" * (len(reference.loci) > 1))
-    notes = [f"Within a species, a gap of more than {listed(splits)} counts as a deep split."]
+    notes = [f"Within a {reference.rank}, a gap of more than {listed(splits)} counts as a deep split."]
+    if reference.rank is Rank.GENUS:  # which is expected to hold deep splits
+        findings, notes = [f for f in findings if f.problem is not Problem.SPLIT], []
     if unnamed := int((reference.labels < 0).sum()):
         notes.append(f"Records not named to {reference.rank} were checked only as sequences: {unnamed:,}.")
     order = list(Problem)
@@ -41,6 +44,7 @@ def _audit(reference: Reference, job: Job) -> Audit:
 def _audit_locus(reference: Reference, locus: Locus, whole: Survey, job: Job) -> list[Finding]:
     """Each step leaves out what the last has explained, so that one error is not reported four times."""
     mislabels = find_mislabels(whole, job.part(0, 0.2, "Looking for mislabels"))
+    mislabels = [m for m in mislabels if not _nested(reference.species[m.label], reference.species[m.suggested])]
     named = _without(whole, _rows_of(locus, [m for m in mislabels if m.likely]), job.part(0.2, 0.35))
     findings = find_misspellings(reference, named)
     variants = {frozenset((f.species, f.name)) for f in findings}
@@ -54,6 +58,11 @@ def _audit_locus(reference: Reference, locus: Locus, whole: Survey, job: Job) ->
     step = job.part(0.5, 0.9, "Checking each species' tree")
     findings += species_findings(clean, whole, float(np.median(lengths)), step)
     return findings + sequence_findings(reference, locus, lengths, job.part(0.9, 1, "Checking the sequences"))
+
+
+def _nested(this: str, that: str) -> bool:
+    """A subspecies does not contradict the bare name of its species."""
+    return this.startswith(that + " ") or that.startswith(this + " ")
 
 
 def _rows_of(locus: Locus, mislabels: list[Mislabel]) -> Bools:

@@ -16,6 +16,7 @@ from barcodegui.gui.views.tree import TreeView
 from barcodegui.gui.widgets import button, column, label, row
 from barcodegui.gui.window.choosing import file_to_write
 from barcodegui.project.library import Library
+from barcodegui.project.review import Review
 from barcodegui.report.export import export
 from barcodegui.report.project_tables import outdated_note, project_candidates
 
@@ -77,9 +78,9 @@ class CandidatesPage(Page):
             text += f" It lies within the threshold of {candidate.relative}, and may be a lineage of that species."
         self.members.setText(text)
         self.sites.set_table(sites_table(candidate.sites))
-        reference, samples, run = project.reference, project.samples, project.assignment
-        if reference and samples and run and self.ready:
-            work = partial(candidate_tree, reference, samples, {call.query: call for call in run.calls}, candidate)
+        reference, samples = project.reference, project.samples
+        if reference and samples and self.ready:
+            work = partial(candidate_tree, reference, samples, Review.of(project).labelled, candidate)
             self.session.run(DRAWING, work, self.tree.show_tree, failed=self.tree.clear, quiet=True)
 
     def _save(self, path: Path) -> None:

@@ -30,7 +30,8 @@ def rename(session: Session, specimens: Sequence[str], name: str, note: str = ""
 
 def ask_name(session: Session, specimens: Sequence[str], parent: QWidget, suggested: str = "") -> None:
     if reference := session.project.reference:
-        name = suggested or str(reference.taxa[reference.positions[specimens[0]]])
+        first = reference.positions[specimens[0]]
+        name = suggested or (len(specimens) > 1 and reference.names[first]) or str(reference.taxa[first])
         RenameDialog(session, specimens, name, parent).open()
 
 

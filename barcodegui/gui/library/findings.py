@@ -7,11 +7,11 @@ from PySide6.QtWidgets import QComboBox, QLineEdit
 
 from barcodegui.analysis.audit import Audit, Finding, Problem, audit
 from barcodegui.core.table import Table
-from barcodegui.gui.library.page import Page, Work, named, split
+from barcodegui.gui.library.page import Page, Work, split
 from barcodegui.gui.library.specimen import SpecimenPanel
 from barcodegui.gui.session import Session
 from barcodegui.gui.tables import TableView
-from barcodegui.gui.widgets import column, label, row
+from barcodegui.gui.widgets import column, configured, label, row
 from barcodegui.project.library import Library
 
 OF_A_WHOLE_SPECIES = (Problem.SHARED, Problem.NOT_MONOPHYLETIC)  # no one record is at fault
@@ -24,7 +24,9 @@ class FindingsPage(Page):
         super().__init__(session)
         self._audit = Audit(())
         self._listed: list[Finding] = []
-        self.search = named(QLineEdit(placeholderText="Search", clearButtonEnabled=True), "Search the findings")
+        self.search = configured(
+            QLineEdit(placeholderText="Search", clearButtonEnabled=True), accessibleName="Search the findings"
+        )
         self.kind = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.kind.setAccessibleName("Kind of problem")
         self.table = TableView("Findings", italic=("species", "suggested_name"))

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QShowEvent
@@ -18,7 +18,6 @@ from barcodegui.gui.window.choosing import file_to_write
 from barcodegui.project.library import Library
 from barcodegui.report.workbook import write_tables
 
-W = TypeVar("W", bound=QWidget)
 Work = Callable[[Job], Any]
 NO_LIBRARY = "Open a library to see what it holds and what may be wrong with it."
 
@@ -123,12 +122,6 @@ def save_in_worker(session: Session, path: Path, write: Callable[[Job], str]) ->
 def _write_workbook(tables: Sequence[Table], path: Path, job: Job) -> str:
     write_tables(tables, path, job)
     return f"Saved {path.name}."
-
-
-def named(widget: W, name: str) -> W:
-    """With a name for screen readers."""
-    widget.setAccessibleName(name)
-    return widget
 
 
 def locus_in(reference: Reference, name: str) -> Locus:

@@ -10,12 +10,12 @@ from barcodegui.gui.actions import action, fill
 from barcodegui.gui.library.candidates import CandidatesPage
 from barcodegui.gui.library.curation import ChangesPage
 from barcodegui.gui.library.findings import FindingsPage
-from barcodegui.gui.library.page import named, save_in_worker
+from barcodegui.gui.library.page import save_in_worker
 from barcodegui.gui.library.species import SpeciesPage
 from barcodegui.gui.library.statistics import GapPage, ReliabilityPage
 from barcodegui.gui.library.tree import TreePage
 from barcodegui.gui.session import Session
-from barcodegui.gui.widgets import column, label, row
+from barcodegui.gui.widgets import column, configured, label, row
 from barcodegui.gui.window.choosing import file_to_write
 from barcodegui.report.export import LIBRARY_KINDS, Kind, export
 from barcodegui.report.figures.parts import count
@@ -37,12 +37,14 @@ class LibraryScreen(QWidget):
             self.candidates,
             self.changes,
         )
-        self.tabs = named(QTabWidget(documentMode=True), "Views of the library")
+        self.tabs = configured(QTabWidget(documentMode=True), accessibleName="Views of the library")
         for page in self._pages:
             self.tabs.addTab(page, page.title)
         self.summary = label()
         self.summary.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.locus = named(QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents), "Locus")
+        self.locus = configured(
+            QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents), accessibleName="Locus"
+        )
         self.export = QPushButton("Export library")
         self.export.setToolTip("Save the library with your changes")
         saving = [action(self, f"{kind.title}…", partial(self._ask_path, kind)) for kind in LIBRARY_KINDS]

@@ -10,11 +10,11 @@ from barcodegui.analysis.species_stats import Comparison, compared_with, species
 from barcodegui.core.arrays import Ints
 from barcodegui.core.job import Job
 from barcodegui.core.table import Table
-from barcodegui.gui.library.page import Page, Work, locus_in, named, split
+from barcodegui.gui.library.page import Page, Work, locus_in, split
 from barcodegui.gui.library.specimen import SpecimenPanel
 from barcodegui.gui.session import Session
 from barcodegui.gui.tables import TableView
-from barcodegui.gui.widgets import column, label, row
+from barcodegui.gui.widgets import column, configured, label, row
 from barcodegui.project.library import Library
 from barcodegui.report.figures.parts import count
 
@@ -36,10 +36,12 @@ class SpeciesPage(Page):
         self._species = ""
         self._labels: Ints = np.empty(0, int)  # of all specimens, those that lack this locus too
         self._site_tables: list[Table] = []
-        self.search = named(QLineEdit(placeholderText="Search", clearButtonEnabled=True), "Search the species")
+        self.search = configured(
+            QLineEdit(placeholderText="Search", clearButtonEnabled=True), accessibleName="Search the species"
+        )
         self.search.setFixedWidth(220)
         self.table = TableView("Species", formats=FORMATS, italic=("species", "nearest_species"), empty="None matches.")
-        self.against = named(QComboBox(), "Comparison set")
+        self.against = configured(QComboBox(), accessibleName="Comparison set")
         self.against.addItems([*Comparison, SELECTED])
         self.summary, self.sites = label(wrap=True), TableView("Diagnostic sites")
         self.specimen = SpecimenPanel(session, "a species")

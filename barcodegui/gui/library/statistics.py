@@ -11,13 +11,13 @@ from barcodegui.analysis.gap import Gap, barcode_gap
 from barcodegui.core.calls import Reliability
 from barcodegui.core.job import Job
 from barcodegui.core.table import Table
-from barcodegui.gui.library.page import Page, Work, locus_in, named, split
+from barcodegui.gui.library.page import Page, Work, locus_in, split
 from barcodegui.gui.library.specimen import SpecimenPanel
 from barcodegui.gui.session import Session
 from barcodegui.gui.tables import TableView
 from barcodegui.gui.views.histogram import HistogramView
 from barcodegui.gui.views.panel import FigureView
-from barcodegui.gui.widgets import button, column, label, row
+from barcodegui.gui.widgets import button, column, configured, label, row
 from barcodegui.methods.neighbours import metric_of
 from barcodegui.project.library import Library
 from barcodegui.report.figures.charts import GapFigure, ReliabilityFigure, ThresholdFigure
@@ -36,7 +36,7 @@ class GapPage(Page):
             HistogramView(),
         )
         self.summary, self.counts = label(wrap=True), label(wrap=True)
-        self.threshold = named(QDoubleSpinBox(suffix="%", maximum=50, singleStep=0.1), "Threshold")
+        self.threshold = configured(QDoubleSpinBox(suffix="%", maximum=50, singleStep=0.1), accessibleName="Threshold")
         self.criteria = TableView("Meier's criteria", formats={"success": lambda share: f"{share:.1f}%"})
         self.threshold.valueChanged.connect(lambda percent: self._count(percent / 100))
         self.plot.specimen_selected.connect(self._inspect)

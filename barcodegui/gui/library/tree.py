@@ -1,7 +1,6 @@
 """The tree of the whole library, and how it differs from another."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -14,15 +13,16 @@ from barcodegui.core.specimens import Reference
 from barcodegui.core.table import Table
 from barcodegui.gui.actions import action, fill
 from barcodegui.gui.library.curation import ask_name, exclude
-from barcodegui.gui.library.page import NO_LIBRARY, named, split
+from barcodegui.gui.library.page import NO_LIBRARY, split
 from barcodegui.gui.session import Session
 from barcodegui.gui.tables import TableView
 from barcodegui.gui.views.tree import TreeView
-from barcodegui.gui.widgets import button, column, label, row
+from barcodegui.gui.widgets import button, column, configured, label, row
 from barcodegui.gui.window.choosing import files_to_open
-from barcodegui.io.newick import TREE_FORMATS, find_tips, read_tree
+from barcodegui.io.newick import TREE_FORMATS, read_tree, with_ids
 from barcodegui.phylo.compare import Difference, compare_trees
 from barcodegui.project.library import Library
+from barcodegui.project.review import Review
 
 BUILT_UNASKED = 5000  # specimens at an aligned locus; a larger tree waits for the button
 BUILDING, COMPARING = "Building the library's tree", "Comparing the trees"
@@ -43,10 +43,12 @@ class TreePage(QWidget):
         self._library: Library | None = None  # that `_built` is of
         self._source: Reference | None = None  # the library as it was read
         self._tried: Library | None = None  # so that a build which failed or was stopped does not start again
-        self.method = named(QComboBox(), "Tree method")
+        self.method = configured(QComboBox(), accessibleName="Tree method")
         for name, title in TREE_TITLES.items():
             self.method.addItem(title, name)
-        self.bootstrap = named(QSpinBox(maximum=1000, singleStep=100, suffix=" bootstraps"), "Bootstraps")
+        self.bootstrap = configured(
+            QSpinBox(maximum=1000, singleStep=100, suffix=" bootstraps"), accessibleName="Bootstraps"
+        )
         self.bootstrap.setSpecialValueText("No bootstrap")
         self.bootstrap.setToolTip("How many trees of resampled sites the branches' support is counted from")
         self.with_samples = QCheckBox("With the samples")
@@ -125,7 +127,7 @@ class TreePage(QWidget):
         if (library := project.library) is None:
             return
         self._tried, samples = library, project.samples if self.with_samples.isChecked() else None
-        calls = {call.query: call for call in project.assignment.calls} if project.assignment else {}
+        calls = Review.of(project).labelled if samples else {}
         options = {"locus": self._locus, "method": self.method.currentData(), "bootstrap": self.bootstrap.value()}
         work = partial(whole_tree, library.reference, samples, calls, **options)
         self._session.run(BUILDING, work, partial(self._show_built, library), ended=lambda: self._placeholder(WAITING))
@@ -193,9 +195,6 @@ class TreePage(QWidget):
 
 def _load(path: Path, reference: Reference | None, built: LabelledTree) -> LabelledTree:
     """A tree from a file, its tips renamed to the ids that they stand for."""
-    tree = read_tree(path)
-    ids = dict(zip(find_tips(tree, built.tree.names).tolist(), built.tree.names, strict=True))
-    names = tuple(ids.get(tip, name) for tip, name in enumerate(tree.names))
-    labelled = label_tree(replace(tree, names=names), reference)
+    labelled = label_tree(with_ids(read_tree(path), built.tree.names), reference)
     labelled.caption = path.name
     return labelled
