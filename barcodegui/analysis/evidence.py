@@ -28,6 +28,7 @@ LEAST_CANDIDATE = 0.02  # probability
 LISTED_CANDIDATES = 4  # of the call, which the tree holds however unlikely
 LEAST_RADIUS = 0.02  # within which other samples are shown
 OTHER_SAMPLES = {True: 4, False: 2}  # that need review, and that do not
+SAMPLE_HAPLOTYPES = 30  # among which those are sought
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,16 +104,16 @@ def _other_samples(
     samples: Samples, locus: Locus, sample: int, query: Codes, radius: float, calls: Mapping[str, Call],
     metric: Metric, job: Job,
 ) -> list[_Row]:  # fmt: skip
-    """The nearest few within the radius. Those to review are sought apart, so that the others cannot crowd them out."""
-    review = np.array([each in calls and calls[each].needs_review for each in samples.ids])[locus.owners]
-    rows = []
-    for wanted, keep in OTHER_SAMPLES.items():
-        groups = np.where(review == wanted, locus.owners, -1)
-        if (groups >= 0).any():
-            hits = locus_index(locus).search(query[None], groups, keep, metric, job.inner(), np.array([sample]))
-            rows += hits.row[hits.distance <= radius].tolist()
-    ids = [samples.ids[owner] for owner in locus.owners[rows].tolist()]
-    return [_Row(sample_tip(id, calls.get(id)), locus.alignment.codes[row]) for id, row in zip(ids, rows, strict=True)]
+    """One sample of each of the nearest haplotypes within the radius: a few to review, and fewer of the rest."""
+    index, room, rows = locus_index(locus), dict(OTHER_SAMPLES), []
+    hits = index.search(query[None], index.haplotype, SAMPLE_HAPLOTYPES, metric, job.inner(), np.array([sample]))
+    for row in hits.row[hits.distance <= radius].tolist():
+        id = samples.ids[locus.owners[row]]
+        tip = sample_tip(id, calls.get(id))
+        if room[tip.needs_review]:
+            room[tip.needs_review] -= 1
+            rows.append(_Row(tip, locus.alignment.codes[row]))
+    return rows
 
 
 def _assemble(

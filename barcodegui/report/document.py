@@ -193,7 +193,7 @@ def _candidate_species(candidates: Candidates) -> Iterator[Block]:
                 taxon(c.relative),
                 plain(distance_text(c.distance)),
             ],
-            muted(", ".join(c.samples) + ". Within the threshold of its nearest species." * (not c.distinct)),
+            muted(f"Samples: {', '.join(c.samples)}." + " Within the threshold of its relative." * (not c.distinct)),
         )
         for c in candidates.species
     ]

@@ -38,7 +38,7 @@ from barcodegui.report.style import LIGHT, SYMBOLS
 LISTED_CANDIDATES, LISTED_SPECIMENS, SITE_BLOCKS = 4, 5, 2
 TREE_WIDTH, HISTOGRAM_HEIGHT = 390, 150
 LEAST_PLATE, ROOMY_PLATE = 310, 400  # heights; the second where the page has room to spare
-LONGEST_DETAILS = 90
+FIRST_DETAILS, LONGEST_DETAILS = ("voucher", "country", "bin"), 100
 
 
 def percent(probability: float | None) -> str:
@@ -140,9 +140,9 @@ def evidence_page(
         return
     reference = library_of(project)
     conflict = any(at.conflict for at in call.loci)
-    for number, locus in enumerate([at.locus for at in call.loci] if conflict else [None]):
+    for locus in [at.locus for at in call.loci] if conflict else [None]:
         if locus:
-            yield Heading(plain(f"{call.query} at {locus}"), 3, new_page=number > 0)
+            yield Heading(plain(f"{call.query} at {locus}"), 3, keep=ROOMY_PLATE + 60)
         evidence = gather(reference, project.samples, call, job, locus, calls=calls, metric=metric)
         yield from _figures(reference, evidence, call, metric, job, roomy=not conflict)
 
@@ -181,9 +181,8 @@ def _nearest(table: Table) -> Grid:
     columns += [Column("Differences", 13, True), Column("Sites shared", 13, True)]
     rows = []
     for id, name, distance, differences, overlap, *meta in table.rows[:LISTED_SPECIMENS]:
-        details = "; ".join(
-            f"{key}: {value}" for key, value in zip(table.columns[len(NEAREST_COLUMNS) :], meta, strict=True) if value
-        )
+        facts = {key: value for key, value in zip(table.columns[len(NEAREST_COLUMNS) :], meta, strict=True) if value}
+        details = "; ".join(f"{key}: {facts[key]}" for key in sorted(facts, key=lambda key: key not in FIRST_DETAILS))
         details = details if len(details) <= LONGEST_DETAILS else details[: LONGEST_DETAILS - 1] + "…"
         numbers = distance_text(float(distance or 0)), str(differences), str(overlap)
         rows.append(Row([plain(str(id)), taxon(str(name)), *map(plain, numbers)], muted(details) if details else ()))

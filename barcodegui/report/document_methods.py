@@ -104,7 +104,10 @@ def _members(method: Method) -> list[Method]:
 
 
 def _settings(settings: Settings) -> str:
-    words = settings.describe().replace(": ", " = ")
+    """A setting left at a default of 0 or no is off or automatic, which the figure would misstate."""
+    values, declared = settings.values(), settings.parameters()
+    parts = zip((key for key, value in values.items() if value != ""), settings.describe().split("; "), strict=False)
+    words = "; ".join(part for key, part in parts if values[key] or declared[key].default).replace(": ", " = ")
     return f"Its settings were: {words}." if words else ""
 
 

@@ -23,14 +23,15 @@ p {{ white-space: pre-wrap }}
 a {{ color: {LIGHT.accent} }}
 nav {{ text-align: right }} nav a {{ margin-left: 1em }}
 table {{ border-collapse: collapse; table-layout: fixed; width: 100%; margin: 1em 0; font-size: 13px }}
-th, td {{ text-align: left; vertical-align: top; padding: 3px 8px }}
-th {{ position: sticky; top: 0; background: {LIGHT.tint(LIGHT.muted, 0.12)} }}
+th, td {{ text-align: left; vertical-align: top; padding: 3px 8px; box-sizing: border-box }}
+th {{ overflow-wrap: normal; position: sticky; top: 0; background: {LIGHT.tint(LIGHT.muted, 0.12)} }}
 tr {{ border-top: 1px solid {LIGHT.grid} }} tr.remark {{ border: 0 }} .n {{ text-align: right }}
 figure {{ margin: 1em 0; break-inside: avoid; content-visibility: auto; contain-intrinsic-size: auto 350px }}
 figure > div {{ display: flex; gap: {100 * GUTTER / WIDTH:.2f}% }}
 svg {{ display: block; width: 100%; height: auto }}
 figcaption {{ color: {LIGHT.muted}; font-size: 12px }}
-@media print {{ .page {{ break-before: page }} nav {{ display: none }} }}
+@media print {{ .page {{ break-before: page }} nav {{ display: none }}
+  body {{ margin: 0; padding: 0; font-size: 11px }} table, figcaption {{ font-size: 9px }} }}
 """
 _SECTIONS = {"species": "Species", "calls": "Calls", "reliability": "Reliability", "methods": "Methods"}
 

@@ -187,6 +187,28 @@ def test_a_clade_is_shown_alone_until_something_outside_it_is_selected(tree, tip
     assert (tree.figure.rows, tree.figure.chosen, tree.whole.isVisible()) == (tips, whole.find(outside), False)
 
 
+@pytest.mark.parametrize("tips", [1, 2, 3, 150])
+def test_any_order_of_commands_keeps_every_tip_and_draws(qtbot, tree, tips):
+    rng = np.random.default_rng(tips)
+    tree.show_tree(whole := labelled_tree(tips))
+    for _ in range(60):
+        shape, kind = tree.figure.shape, rng.integers(6)
+        if kind < 3:
+            menu = tree.menu(Target("", place=(int(rng.choice(np.flatnonzero(shape.layout.shown))),)))
+            rng.choice([each for each in menu.actions() if not each.text().startswith(("Copy", "Save"))]).trigger()
+        elif kind == 3:
+            rng.choice([tree.fit, tree.fold, tree.circular, tree.whole]).click()
+        elif kind == 4:
+            tree.select(whole.tips[rng.integers(tips)].id)
+        else:
+            wheel(tree, QPoint(*rng.integers(300, size=2).tolist()), int(rng.integers(-900, 2000)))
+        tree.figure.hovered = int(rng.choice(np.flatnonzero(tree.figure.shape.layout.shown)))
+        assert drawn(tree).texts
+    tree.show_whole()
+    shape = tree.figure.shape
+    assert sorted(tip.id for node in shape.leaves for tip in shape.members(node)) == sorted(whole.tree.names)
+
+
 def test_support_values_can_be_hidden(tree):
     assert any(map(str.isdigit, drawn(tree).texts))
     choose(tree, "Support values")

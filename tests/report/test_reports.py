@@ -138,7 +138,8 @@ def test_the_methods_paragraph_names_the_method_with_its_source_and_settings(pro
     assert re.search(
         f"“{re.escape(method.title)}” \\({method.citation.split()[0]} [\\w. ]+ 20\\d\\d\\), which \\w+s ", text
     )
-    assert all(declared.label in text for key, declared in method.parameters().items() if getattr(method, key) != "")
+    assert all(declared.label in text for key, declared in method.parameters().items() if getattr(method, key))
+    assert not re.search(r"= 0(\.0)?[;. ](?!\d)", text)
     assert f"6 samples were identified to species with BarcodeGUI {VERSION}" in text
     assert "35 specimens in 7 species, at one locus (400 aligned sites)" in text
 

@@ -81,7 +81,7 @@ class FigureView(QWidget):
             return None
         return Path(name if Path(name).suffix.lower() in formats else name + filters.get(chosen, next(iter(formats))))
 
-    def _in_worker(self, title: str, work: Callable[[Job], Any], done: Callable[[Any], object] | None = None) -> None:
+    def _in_worker(self, title: str, work: Callable[[Job], Any], done: Callable[[Any], None] | None = None) -> None:
         """With a progress dialog if it takes long."""
         dialog = QProgressDialog(title + "…", "Cancel", 0, 0, self, minimumDuration=500)
         dialog.findChildren(QLabel)[0].setTextFormat(Qt.TextFormat.PlainText)  # the title may hold a file's name

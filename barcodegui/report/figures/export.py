@@ -28,8 +28,9 @@ PRINT_DPI = 300
 WIDTH, HEIGHT = 680, 400  # 180 mm is a journal's full width
 A4 = QPageSize(QPageSize.PageSizeId.A4)
 PAGE = Box(0, 0, A4.sizePixels(DPI).width(), A4.sizePixels(DPI).height()).inset(56, 56, 56, 56)
-LONGEST_SIDE = 9000  # a figure that would be longer is drawn as when zoomed out; PDF and PNG both have limits
-MOST_PIXELS = 60e6
+LONGEST_SIDE = 12_000  # a figure that would be longer is drawn as when zoomed out; PDF and PNG both have limits
+OVERVIEW = 1600  # the side of a circular tree that would be longer
+MOST_PIXELS = 40e6
 
 
 def ensure_application() -> None:
@@ -94,13 +95,16 @@ def print_size(figure: Figure, type: Type) -> Point:
     return math.ceil(width), math.ceil(height)
 
 
+def _bounded_size(figure: Figure, type: Type) -> Point:
+    width, height = print_size(figure, type)
+    return (OVERVIEW, OVERVIEW) if width > LONGEST_SIDE else (width, min(height, LONGEST_SIDE))
+
+
 def figure_image(figure: Figure) -> QImage:
     """At 300 dots to the inch, or fewer if the figure is very large."""
     type = Type()
     figure = _wrapped(figure, type)
-    width, height = (min(side, LONGEST_SIDE) for side in print_size(figure, type))
-    if isinstance(figure, TreeFigure) and figure.circular:
-        width, height = min(width, LONGEST_SIDE // 2), min(height, LONGEST_SIDE // 2)
+    width, height = _bounded_size(figure, type)
     scale = min(PRINT_DPI / DPI, math.sqrt(MOST_PIXELS / width / height))
     image = QImage(round(width * scale), round(height * scale), QImage.Format.Format_RGB32)
     image.fill(LIGHT.background)
@@ -127,9 +131,9 @@ def pdf_pages(buffer: QBuffer, title: str, size: QPageSize = A4) -> Iterator[tup
 
 
 def _draw_pdf(figure: Figure, type: Type, buffer: QBuffer, job: Job) -> None:
-    width, height = print_size(figure, type)
+    height = print_size(figure, type)[1]
     if not isinstance(figure, TreeFigure) or figure.circular or height <= PAGE.height:
-        sheet = Box(0, 0, min(width, 2 * LONGEST_SIDE), min(height, 2 * LONGEST_SIDE))
+        sheet = Box(0, 0, *_bounded_size(figure, type))
         points = QSizeF(sheet.width, sheet.height) * (72 / DPI)
         size = QPageSize(points, QPageSize.Unit.Point, "", QPageSize.SizeMatchPolicy.ExactMatch)
         with pdf_pages(buffer, figure.name, size) as (_, painter):

@@ -35,9 +35,9 @@ class HistogramFigure(Figure):
         self._usual = max([0.02, *(float(np.quantile(own, 0.98)) for own in measured if len(own))])
 
     def distance_of(self, call: Call) -> float | None:
-        """At this locus."""
+        """To the nearest named specimen or, in a library of several loci, to this locus's pick."""
         if not call.loci:
-            return call.distance
+            return min((each.distance for each in call.candidates if each.distance is not None), default=call.distance)
         return next((at.distance for at in call.loci if at.locus == self.distributions.locus), None)
 
     def mark(self, selected: str, distance: float | None, verdict: Verdict | None) -> None:

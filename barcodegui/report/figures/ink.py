@@ -114,7 +114,7 @@ class Type:
         """As much as fits, ending in an ellipsis if that is not all."""
         if self.width(runs) <= room + 0.01:
             return list(runs)
-        kept = []
+        kept: list[Run] = []
         for run in runs:
             text = run.text
             while text and (width := self.width([run._replace(text=text + "…")])) > room:

@@ -18,7 +18,7 @@ class Projection(ABC):
     start: float  # the root's `along`
     edge: float  # the deepest tip's
     pitch: float  # pixels from one row to the next, at the edge
-    limit: float  # the `along` by which labels must end
+    limit: float  # the `along` that every label has room to reach
     lined_up: bool  # labels start at the edge, not at their tips
 
     @abstractmethod
@@ -40,6 +40,10 @@ class Projection(ABC):
     @abstractmethod
     def locate(self, point: Point) -> Point:
         """The `along` and the row of a pixel."""
+
+    def end(self, row: float) -> float:
+        """The `along` by which this row's label must end."""
+        return self.limit
 
     def band(self, inner: float, outer: float, low: float, high: float) -> list[Point]:
         """The outline of what is in view of some rows, between two depths."""
@@ -87,7 +91,7 @@ class Circular(Projection):
         self.start = max(0.04 * self.edge, self.edge - 0.7 * min(view.width, view.height))
         self._centre, self._turn = np.array(area.centre), SWEEP / rows
         corners = np.array([(x, y) for x in (view.left, view.right) for y in (view.top, view.bottom)]) - self._centre
-        self.pitch = self._turn * self.edge
+        self.pitch, self._sides = self._turn * self.edge, (area.width, area.height)
         angles = np.array([0, math.tau])
         if not view.meets(Box(*area.centre, 1e-9, 1e-9)):
             towards = math.atan2(*corners.mean(axis=0)[::-1])
@@ -103,7 +107,14 @@ class Circular(Projection):
 
     def sees(self, low: Floats | Ints, high: Floats | Ints) -> Bools:
         (first, last), (next_first, next_last) = self._windows
-        return ((high > first) & (low < last)) | ((high > next_first) & (low < next_last))
+        seen: Bools = ((high > first) & (low < last)) | ((high > next_first) & (low < next_last))
+        return seen
+
+    def end(self, row: float) -> float:
+        """Towards the sheet's corners and its longer side there is more room than the circle's."""
+        angle = row * self._turn
+        slants = max(abs(math.cos(angle)), 1e-9), max(abs(math.sin(angle)), 1e-9)
+        return max(self.limit, min((side / 2 - 6) / slant for side, slant in zip(self._sides, slants, strict=True)))
 
     def across(self, along: Floats, low: Floats, high: Floats) -> tuple[Floats, Ints]:
         low, high = (np.concatenate([np.clip(row, *window) for window in self._windows]) for row in (low, high))

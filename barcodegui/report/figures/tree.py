@@ -195,7 +195,7 @@ class TreeFigure(Figure):
                 if stretch
                 else self.labels.leaf(ink.theme, node, node == self.chosen)
             )
-            boxes.append(projection.write(ink, start, row, fitted(ink.type, runs, projection.limit - start)))
+            boxes.append(projection.write(ink, start, row, fitted(ink.type, runs, projection.end(row) - start)))
         near, far, middles = np.array(guides).reshape(-1, 3).T
         ink.lines(np.hstack([projection.points(near, middles), projection.points(far, middles)]), ink.theme.grid)
         owners = np.repeat(np.arange(len(rows)), np.array([len(own) for own in boxes], np.int64))

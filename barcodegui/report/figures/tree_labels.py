@@ -130,4 +130,4 @@ class TreeLabels:
             if not taken[slot + SLOTS]:
                 taken[slot : slot + 2 * SLOTS + 1] = b"\1" * (2 * SLOTS + 1)
                 kept.append(place)
-        return rows[kept], stretch[kept]
+        return rows[kept].astype(float), stretch[kept]
