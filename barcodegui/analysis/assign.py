@@ -82,12 +82,12 @@ def _calls(
 
 
 def _spreads(chances: Sequence[Chances], policy: Policy, metric: Metric, job: Job) -> dict[tuple[Training, int], float]:
-    """For the likeliest species of each sample that is in doubt, at the locus that its reason speaks of."""
+    """For the likeliest and the nearest species of each sample in doubt, at the locus that its reason speaks of."""
     wanted: dict[Training, set[int]] = defaultdict(set)
     for weighed in map(Chances.telling, chances):
-        for species, probability in list(weighed.species.items())[:1]:
-            if probability < policy.confidence and species in weighed.sightings[0].matches:
-                wanted[weighed.sightings[0].training].add(species)
+        if weighed.sightings and max(weighed.species.values()) < policy.confidence:
+            seen, likeliest = weighed.sightings[0], next(iter(weighed.species))
+            wanted[seen.training] |= {likeliest, weighed.nearest_species} & seen.matches.keys()
     return {
         (training, one): spread
         for training, species in wanted.items()

@@ -73,7 +73,7 @@ class Judge:
         conflict = any(locus.conflict for locus in loci)
         faults = "".join(f" {flag.text}" for flag in flags if flag.severe)
         if chances.missing > 0.5 and not (conflict and self._has_close_match(chances)):
-            reason = self._against_own_kind(chances, likeliest) + reasons.asides(reference, chances, None)
+            reason = self._against_own_kind(chances, chances.nearest_species) + reasons.asides(reference, chances, None)
             return Verdict.UNKNOWN, self._fallback(chances), f"Probably not in the library. {reason}{faults}"
         subject = pick if pick >= 0 else likeliest
         group = _rivals(vote, chances, subject)

@@ -57,6 +57,10 @@ class Chances:
     def missing(self) -> float:
         return 1 - sum(self.species.values())
 
+    @property
+    def nearest_species(self) -> int:
+        return next(iter(self.sightings[0].matches))
+
     def match(self, species: int) -> Match | None:
         for seen in self.sightings:
             if species in seen.matches:
