@@ -15,8 +15,8 @@ class MaximumLikelihood(TreeMethod):
     name: ClassVar[str] = "ml"
     title: ClassVar[str] = "Maximum likelihood"
     summary: ClassVar[str] = (
-        "Chooses a substitution model by AIC, improves the neighbour-joining tree of the library and the samples by "
-        "maximum likelihood, and gives each sample the commonest species in its sister group."
+        "Improves the neighbour-joining tree of the library and the samples by maximum likelihood, under a model "
+        "chosen by AIC unless one is set, and gives each sample the commonest species in its sister group."
     )
     citation: ClassVar[str] = AUSTERLITZ
     neighbours: ClassVar[int] = 20

@@ -17,7 +17,8 @@ needs_ape = pytest.mark.skipif(not shutil.which("Rscript"), reason="R with ape i
 
 
 def numbered(tree):
-    return replace(tree, names=tuple(f"t{tip}" for tip in range(tree.tips)))
+    """All of one width, since PhyML gives t3 the branch length of t31."""
+    return replace(tree, names=tuple(f"t{tip:04}" for tip in range(tree.tips)))
 
 
 def ape(folder, script):
@@ -30,7 +31,7 @@ def ape(folder, script):
 
 def phyml_command(folder, codes, *options):
     """Write the alignment, and give the command to run in that folder: by default a search under HKY+G."""
-    rows = "".join(f"t{row} {decode(one)}\n" for row, one in enumerate(codes))
+    rows = "".join(f"t{row:04} {decode(one)}\n" for row, one in enumerate(codes))
     (folder / "in.phy").write_text(f"{len(codes)} {codes.shape[1]}\n{rows}")
     common = ["phyml", "-i", "in.phy", "-q", "-b", "0", "--r_seed", "1", "--quiet", "--no_memory_check"]
     return [*common, *map(str, options or ("-m", "HKY85", "-t", "e", "-c", 4, "-a", "e", "-f", "e"))]

@@ -47,7 +47,7 @@ def test_recovers_a_tree_from_its_path_lengths():
 def test_equals_ape(tmp_path):
     distances = noisy_distances(300, 1, noise=0.3)
     np.savetxt(tmp_path / "d.txt", distances)
-    script = 'd <- as.matrix(read.table("d.txt")); rownames(d) <- paste0("t", 0:299); cat(write.tree(nj(d)))'
+    script = 'd <- as.matrix(read.table("d.txt")); rownames(d) <- sprintf("t%04d", 0:299); cat(write.tree(nj(d)))'
     theirs, ours = parse_tree(ape(tmp_path, script)[0]), numbered(nj.join_neighbours(distances, Job()))
     difference = compare_trees(*(replace(tree, length=0 * tree.length) for tree in (ours, theirs)))
     assert (difference.distance, difference.most) == (0, 2 * 297)

@@ -5,7 +5,12 @@ import sys
 import tempfile
 from pathlib import Path
 
-SETS = {"Astraptes": ("astraptes/coi.fasta", None), "First 300 cowries": ("cowries/species.fasta.gz", 300)}
+SETS = {
+    "astraptes": ("astraptes/coi.fasta", None),
+    "anoteropsis": ("anoteropsis/coi.fasta", None),
+    "dolomedes": ("dolomedes/coi.fasta", None),
+    "fishes-australia, first 200": ("fishes-australia/coi.fasta", 200),
+}
 MOST_DIFFERENCE, MOST_SHORTFALL = 0.01, 0.005
 
 
