@@ -14,7 +14,7 @@ from barcodegui.analysis.sites import Sites, differing_sites
 from barcodegui.analysis.surroundings import Neighbour, surroundings
 from barcodegui.analysis.tips import Tip, sample_tip, specimen_tip
 from barcodegui.core.arrays import Codes
-from barcodegui.core.calls import Call, Verdict
+from barcodegui.core.calls import Call
 from barcodegui.core.distance import DEFAULT_METRIC, Metric
 from barcodegui.core.job import Job
 from barcodegui.core.specimens import Locus, Reference, Samples
@@ -46,14 +46,6 @@ class Evidence:
 class _Row(NamedTuple):
     tip: Tip
     codes: Codes
-
-
-def prepare(reference: Reference, samples: Samples) -> None:
-    """Build the indexes and compile the kernels, so that the first sample is as quick to show as the rest."""
-    for locus in samples.loci:
-        if len(locus.owners):
-            call = Call(samples.ids[locus.owners[0]], Verdict.UNKNOWN, "")
-            gather(reference, samples, call, Job(threads=1), locus.name, calls={call.query: call})
 
 
 def gather(

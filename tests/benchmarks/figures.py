@@ -106,29 +106,35 @@ def panning(_threads, circular, zoom):
     return lambda: len([frame() for _ in range(FRAMES)])
 
 
-def report(threads, size, extension):
+def warmed(size):
+    """The project, after a report of one sample has loaded the kernels and measured the library."""
     project = start()[0][size]
-    from barcodegui.analysis.evidence import prepare as load_kernels
     from barcodegui.core.job import Job
     from barcodegui.report.export import export
 
-    load_kernels(project.reference, project.samples)
+    call = next(call for call in project.assignment.calls if call.needs_review)
+    export(replace(project, assignment=replace(project.assignment, calls=(call,))), Path("warm.pdf"), Job())
+    return project
+
+
+def report(threads, size, extension):
+    project = warmed(size)
+    from barcodegui.core.job import Job
+    from barcodegui.report.export import export
+
     return lambda: export(project, Path(f"report{extension}"), Job(threads=threads))
 
 
 def pauses(threads, extension):
     """The longest that a report goes without looking for a cancel, and that it keeps another thread waiting."""
-    project = start()[0][SAMPLES]
-    from barcodegui.analysis.evidence import prepare as load_kernels
+    project = warmed(SAMPLES)
     from barcodegui.core.job import Job
     from barcodegui.gui.worker import SWITCH_SECONDS
     from barcodegui.report.export import export
 
-    load_kernels(project.reference, project.samples)
-
     def step():
-        reports, ticks, job = [time.process_time()], [time.process_time()], Job(threads=threads)
-        job._progress = lambda *_: reports.append(time.process_time())
+        reports, ticks = [time.process_time()], [time.process_time()]
+        job = Job(threads=threads, progress=lambda *_: reports.append(time.process_time()))
         worker = threading.Thread(target=export, args=(project, Path(f"report{extension}"), job))
         sys.setswitchinterval(SWITCH_SECONDS)
         gc.disable()  # as the window does while a worker runs

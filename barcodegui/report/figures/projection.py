@@ -41,6 +41,10 @@ class Projection(ABC):
     def locate(self, point: Point) -> Point:
         """The `along` and the row of a pixel."""
 
+    def shows_label(self, row: float) -> bool:
+        """Of a row that it sees."""
+        return True
+
     def end(self, row: float) -> float:
         """The `along` by which this row's label must end."""
         return self.limit
@@ -92,6 +96,7 @@ class Circular(Projection):
         self._centre, self._turn = np.array(area.centre), SWEEP / rows
         corners = np.array([(x, y) for x in (view.left, view.right) for y in (view.top, view.bottom)]) - self._centre
         self.pitch, self._sides = self._turn * self.edge, (area.width, area.height)
+        self._near, self._longest = view.inset(-12, -12, -12, -12), labels
         angles = np.array([0, math.tau])
         if not view.meets(Box(*area.centre, 1e-9, 1e-9)):
             towards = math.atan2(*corners.mean(axis=0)[::-1])
@@ -113,8 +118,17 @@ class Circular(Projection):
     def end(self, row: float) -> float:
         """Towards the sheet's corners and its longer side there is more room than the circle's."""
         angle = row * self._turn
-        slants = max(abs(math.cos(angle)), 1e-9), max(abs(math.sin(angle)), 1e-9)
-        return max(self.limit, min((side / 2 - 6) / slant for side, slant in zip(self._sides, slants, strict=True)))
+        across, down = max(abs(math.cos(angle)), 1e-9), max(abs(math.sin(angle)), 1e-9)
+        room = min((self._sides[0] / 2 - 6) / across, (self._sides[1] / 2 - 6) / down)
+        return max(self.limit, min(room, self.edge + self._longest))
+
+    def point(self, along: float, row: float) -> Point:
+        (x, y), angle = self._centre.tolist(), row * self._turn
+        return x + along * math.cos(angle), y + along * math.sin(angle)
+
+    def shows_label(self, row: float) -> bool:
+        (x0, y0), (x1, y1) = self.point(self.edge, row), self.point(self.end(row), row)
+        return self._near.meets(Box(min(x0, x1), min(y0, y1), abs(x1 - x0), abs(y1 - y0)))
 
     def across(self, along: Floats, low: Floats, high: Floats) -> tuple[Floats, Ints]:
         low, high = (np.concatenate([np.clip(row, *window) for window in self._windows]) for row in (low, high))
@@ -137,6 +151,7 @@ class Circular(Projection):
         upright = math.cos(angle) >= 0
         x, y = self.point(along, row)
         width = ink.text(x, y, runs, LEFT if upright else RIGHT, math.degrees(angle) + (0 if upright else 180))
-        steps = np.arange(0, width, ink.type.line / 2)[:, None] * (math.cos(angle), math.sin(angle)) + (x, y)
         half = 0.35 * ink.type.line  # squares that stay clear of the next label at any slant
-        return np.hstack([steps - half, steps + half])
+        steps = np.arange(0, width, ink.type.line / 2)[:, None] * ((math.cos(angle), math.sin(angle)) * 2)
+        squares: Floats = steps + np.array((x - half, y - half, x + half, y + half))
+        return squares

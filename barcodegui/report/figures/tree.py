@@ -156,7 +156,7 @@ class TreeFigure(Figure):
             half = min(max(projection.pitch, 3), ink.type.line + 2) / 2 / projection.pitch
             inner = projection.edge if self.circular else body.left
             for row in rows[np.unique(rows * projection.pitch // 3, return_index=True)[1]].tolist():
-                alongs = np.array([inner, projection.limit + 4, projection.limit + 4, inner])
+                alongs = np.array([inner, *[projection.end(row) + 4] * 2, inner])
                 ink.polygon(projection.points(alongs, row + half * np.array([-1, -1, 1, 1])).tolist(), colour)
 
     def _samples(self, ink: Ink, projection: Projection, along: Floats, legible: bool) -> None:
@@ -190,6 +190,9 @@ class TreeFigure(Figure):
             start = projection.edge + GAP if projection.lined_up else reach[node] + (GAP if sample else 4)
             if projection.lined_up and not stretch and reach[node] + GAP < projection.edge:
                 guides.append((reach[node] + GAP, projection.edge + 3, row))
+            if not projection.shows_label(row):
+                boxes.append(np.zeros((0, 4)))
+                continue
             runs = (
                 self.labels.stretch(ink.theme, row)
                 if stretch
