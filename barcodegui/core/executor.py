@@ -1,5 +1,6 @@
 """One way to run independent tasks: here, in local processes, or on a Dask cluster."""
 
+import multiprocessing
 import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -42,15 +43,18 @@ class Processes:
     """A process on each core. For many small tasks, which would queue for the GIL."""
 
     def map_unordered(self, function: Callable[[T, Job], R], items: Sequence[T], job: Job) -> Iterator[tuple[int, R]]:
-        if min(job.threads, len(items)) <= 1 or getattr(sys, "frozen", False):  # loky cannot start a frozen program
+        if min(job.threads, len(items)) <= 1:
             yield from InProcess().map_unordered(function, items, job)
             return
         from joblib.externals.loky import ProcessPoolExecutor
 
+        # loky's own launcher spares scripts a main guard, but cannot start a frozen program.
+        context = multiprocessing.get_context("spawn") if getattr(sys, "frozen", False) else None
         waiting, fruitless = dict(enumerate(items)), 0
         while fruitless < ATTEMPTS:
             pool = ProcessPoolExecutor(
                 min(job.threads, len(waiting)),
+                context=context,
                 timeout=IDLE_SECONDS,
                 initializer=signal.signal,  # Ctrl+C is for this process, which then ends the workers
                 initargs=(signal.SIGINT, signal.SIG_IGN),
@@ -66,7 +70,10 @@ class Processes:
             except BrokenExecutor:
                 fruitless += 1
             finally:
-                pool.shutdown(wait=False, kill_workers=bool(waiting))
+                # loky's `kill_workers` crashes its own thread if tasks are still queued.
+                for worker in list(pool._processes.values()) if waiting else ():
+                    worker.terminate()
+                pool.shutdown(wait=False)
         raise BarcodeError("The worker processes keep stopping, probably for lack of memory. Use fewer threads.")
 
 
