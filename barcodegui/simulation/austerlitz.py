@@ -1,6 +1,6 @@
 """Austerlitz et al. 2009: species that split at once from one ancestor, with a barcode and nuclear loci."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
@@ -66,9 +66,11 @@ class Austerlitz(Scenario):
             )
 
     def sequences(self, job: Job, number: int) -> dict[str, Codes]:
-        loci = {BARCODE: self._locus(BARCODE, 1, FEMALES, job, number)}
+        """Another locus leaves the rest as they were, so that its gain is not lost in sampling error."""
+        alone = replace(self, nuclear_loci=0)
+        loci = {BARCODE: alone._locus(BARCODE, 1, FEMALES, job, number)}
         for name in (f"nuclear{place + 1}" for place in range(self.nuclear_loci)):
-            loci[name] = self._locus(name, 2, 4 * FEMALES, job, number)
+            loci[name] = alone._locus(name, 2, 4 * FEMALES, job, number)
         return loci
 
     def _locus(self, name: str, copies: int, size: int, job: Job, number: int) -> Codes:

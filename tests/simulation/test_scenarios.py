@@ -54,6 +54,12 @@ def test_a_replicate_depends_on_the_seed_and_its_number(name):
     assert (first.reference.sizes == scenario.n).all()
 
 
+def test_another_locus_leaves_the_rest_as_they_were():
+    fewer, more = (Austerlitz(nuclear_loci=loci).sequences(Job(), 30) for loci in (1, 2))
+    assert all((more[name] == codes).all() for name, codes in fewer.items())
+    assert (more["nuclear1"] != more["nuclear2"]).any()
+
+
 def test_a_nuclear_locus_has_two_haplotypes_for_each_specimen():
     replicate = Austerlitz(species=30, n=2, time=0, nuclear_loci=1).replicate(Job())
     assert len(replicate.reference.species) == 30
