@@ -103,7 +103,7 @@ def _find_markers(records: list[Record], notices: list[Notice], job: Job) -> dic
             name, suffix = title or UNNAMED_LOCUS, 1
             while name in markers or (name in piles and name != title):
                 suffix += 1
-                name = f"{title or UNNAMED_LOCUS} {suffix}"
+                name = f"{title} group {suffix}" if title else f"{UNNAMED_LOCUS} {suffix}"  # "ITS 2" is another locus
             markers[name] = marker = marker.among(pile)
             if number:
                 note(f"Records that seem to be of another marker were made the locus “{name}”", marker.members)

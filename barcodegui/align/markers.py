@@ -22,12 +22,14 @@ MAX_MARKERS = 8
 _LEAST_SHARE = 0.2  # if the commonest marker has less, the pile is one very diverse locus
 _LEAST_ROWS = 3
 _MENDING_GAIN = 20 * BIT
+_LONG_CUT = 100  # fewer bases are primers
 _BATCH = 8192
 _PLAINLY_ENOUGH = re.compile(f"[ACGT]{{{LEAST_BASES}}}")  # much quicker to find than bases are to count
 
 TURNED = "Reversed records were turned round"
 MOVED = "Records that were out of line with the alignment were realigned"
 CUT = "Records that run far beyond the others were trimmed to the shared region"
+STRAY = "Records that do not resemble the others were kept as they are; check their locus and direction"
 SHORTENED = "Inserted bases that hardly any other record has were left out of the alignment"
 
 
@@ -60,7 +62,19 @@ def split_markers(sequences: Sequence[str], job: Job) -> tuple[list[Marker], Int
     if 3 * len(waiting) > usable.sum() or (markers and len(markers[0].members) < _LEAST_SHARE * usable.sum() / 2):
         places = np.flatnonzero(usable)
         markers, waiting = [_unsorted([sequences[place] for place in places.tolist()], job).among(places)], places[:0]
-    return sorted(markers, key=lambda marker: -len(marker.members)), np.flatnonzero(~usable), waiting
+    markers.sort(key=lambda marker: -len(marker.members))
+    if len(waiting) and not markers[0].aligned:
+        markers[0], waiting = _with_strays(markers[0], sequences, waiting), waiting[:0]
+    return markers, np.flatnonzero(~usable), waiting
+
+
+def _with_strays(marker: Marker, sequences: Sequence[str], strays: Ints) -> Marker:
+    """The spacer of a lone lineage may share nothing with the rest, and does no harm where pairs are compared."""
+    rows = _padded([bare(sequences[place]) for place in strays.tolist()])
+    width = max(rows.shape[1], marker.codes.shape[1])
+    _check_size(len(rows) + len(marker.members), width)
+    codes = np.vstack([np.pad(part, ((0, 0), (0, width - part.shape[1]))) for part in (marker.codes, rows)])
+    return Marker(np.r_[marker.members, strays], codes, aligned=False, repairs={**marker.repairs, STRAY: strays})
 
 
 def _has_bases(sequence: str, least: int) -> bool:
@@ -107,7 +121,7 @@ def _keep_columns(sequences: Sequence[str], lined_up: Codes, job: Job) -> Marker
     mended = (placed.score > given + gain) | ((lengths[rows] > width) & (placed.score > 0))
     codes[rows[mended]] = placed.codes[mended]
     kept[rows] = mended | (placed.score > 0) | (given >= placer.profile.significant(width))
-    cut = mended & (lengths[rows] > width)
+    cut = mended & ((lengths[rows] > width) | (placed.trimmed > _LONG_CUT))
     repairs = {TURNED: rows[mended & placed.reverse], MOVED: rows[mended & ~placed.reverse & ~cut], CUT: rows[cut]}
     return Marker(np.flatnonzero(kept), _compact(codes, kept), as_given=True, repairs=repairs)
 
@@ -117,7 +131,7 @@ def _align(sequences: Sequence[str], draft: Draft, job: Job) -> Marker:
     placed = Placer(draft.codes).place(sequences, job)
     kept = placed.score > 0
     codes, reverse = _as_most_were_given(_compact(placed.codes, kept), placed.reverse, kept)
-    repairs = {TURNED: reverse, CUT: placed.trimmed > 100, SHORTENED: placed.dropped > 0}
+    repairs = {TURNED: reverse, CUT: placed.trimmed > _LONG_CUT, SHORTENED: placed.dropped > 0}
     return Marker(np.flatnonzero(kept), codes, repairs={text: np.flatnonzero(rows) for text, rows in repairs.items()})
 
 

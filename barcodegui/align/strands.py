@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from barcodegui.align.placing import Placed
-from barcodegui.align.reads import Reads, bare, spread, turned
+from barcodegui.align.reads import Reads, bare, spaced, spread, turned
 from barcodegui.core.alphabet import encode_rows
 from barcodegui.core.arrays import Bools, Codes, Ints
 from barcodegui.core.job import Job
@@ -14,17 +14,17 @@ from barcodegui.core.kernels import kernel
 WORD = 15
 _RUN = 6  # words in a row, 20 bases, which chance does not give
 _LEAST_MATCHED = 32
-_LEARNT_ROWS = 5000
+_GROWN_ROWS, _LEARNT_ROWS = 5000, 100_000
 _FLANK = 100
 _BATCH = 1000
-_SLOTS = (1 << 25) - 1
+_LEAST_BYTES, _MOST_BYTES = 1 << 22, 1 << 27
 
 
 class Vocabulary:
     """The words of one strand of a locus, as a hashed set of bits."""
 
-    def __init__(self) -> None:
-        self._bits = np.zeros(_SLOTS // 8 + 1, np.uint8)
+    def __init__(self, bases: int) -> None:
+        self._bits = np.zeros(min(_MOST_BYTES, max(_LEAST_BYTES, 1 << bases.bit_length())), np.uint8)
         self._lengths: list[int] = []
 
     def learn(self, reads: Reads) -> None:
@@ -70,15 +70,17 @@ class Vocabulary:
 
 
 def vocabulary_of(codes: Codes) -> Vocabulary:
-    vocabulary = Vocabulary()
-    vocabulary.learn(Reads.of_rows(codes[spread(range(len(codes)), _LEARNT_ROWS)]))
+    rows = spaced(len(codes), _LEARNT_ROWS)
+    vocabulary = Vocabulary(len(rows) * int(np.count_nonzero(codes[spaced(len(codes), 100)])) // min(100, len(rows)))
+    for start in range(0, len(rows), _BATCH):
+        vocabulary.learn(Reads.of_rows(codes[rows[start : start + _BATCH]]))
     return vocabulary
 
 
 def grow_vocabulary(seed: Codes, sequences: Sequence[str], job: Job) -> Vocabulary:
     """Start from some oriented rows, and learn from each sequence that is then recognised."""
     vocabulary = vocabulary_of(seed)
-    waiting = spread(sequences, _LEARNT_ROWS)
+    waiting = spread(sequences, _GROWN_ROWS)
     while waiting:
         oriented, matched, _ = vocabulary.orient(waiting, job.inner())
         if not matched.any():
@@ -92,7 +94,7 @@ def grow_vocabulary(seed: Codes, sequences: Sequence[str], job: Job) -> Vocabula
 def _insert(words: Ints, bits: Codes) -> None:
     for word in words:
         if word >= 0:
-            slot = word * 0x9E3779B1 >> 16 & _SLOTS
+            slot = word * 0x9E3779B1 >> 16 & 8 * len(bits) - 1
             bits[slot >> 3] |= 1 << (slot & 7)
 
 
@@ -103,7 +105,7 @@ def _look_up(words: Ints, starts: Ints, bits: Codes, found: Ints) -> None:
         for base in range(starts[read + 1] - starts[read]):
             place = starts[read] + base
             word = words[place]
-            slot = word * 0x9E3779B1 >> 16 & _SLOTS
+            slot = word * 0x9E3779B1 >> 16 & 8 * len(bits) - 1
             run = run + 1 if word >= 0 and bits[slot >> 3] >> (slot & 7) & 1 else 0
             # Runs of one base, or of two or three in turn, occur at any locus.
             if run >= _RUN and word != words[place - 2] and word != words[place - 3]:

@@ -28,11 +28,12 @@ from barcodegui.gui.widgets import button, column, label, panel, row
 from barcodegui.gui.worker import Task
 from barcodegui.io.layout import Layout
 from barcodegui.io.read import Reading, read, read_text
+from barcodegui.io.remarks import NONE_NAMED
 
 PASTED = "Pasted"
 _TABLES = "Tables (*.csv *.tsv *.tab *.txt *.xlsx *.xls *.ods *.gz);;All files (*)"
 _MOST_ITEMS = 200
-_NO_NAMES = "A library needs species names. Say which field holds them, or add a taxonomy table."
+_NEEDS_NAMES = "A library needs species names. Say which field holds them, or add a taxonomy table."
 
 
 class TableChooser(QWidget):
@@ -218,13 +219,15 @@ class ImportDialog(QDialog):
         lacks_names = self._is_library and not any(
             record.taxon.genus or record.taxon.species for record in preview.reading.records
         )
-        self._show_problem(_NO_NAMES if lacks_names else "")
+        self._show_problem(_NEEDS_NAMES if lacks_names else "")
         self.use_button.setEnabled(not lacks_names)
         self.use_button.setDefault(True)
 
     def _show_notices(self, reading: Reading) -> None:
         notices = [
-            replace(notice, source="") if notice.source == reading.name else notice for notice in reading.notices
+            replace(notice, source="") if notice.source == reading.name else notice
+            for notice in reading.notices
+            if notice.text != NONE_NAMED  # the summary says so
         ]
         self.notices.clear()
         self.notices.addItems([str(notice) for notice in notices[:_MOST_ITEMS]])
@@ -240,4 +243,4 @@ class ImportDialog(QDialog):
             item.setData(Qt.ItemDataRole.UserRole, locus)
             item.setCheckState(Qt.CheckState.Checked if locus in ticked else Qt.CheckState.Unchecked)
         self.loci.setFixedHeight(min(4, len(counts)) * self.loci.sizeHintForRow(0) + 2 * self.loci.frameWidth() + 2)
-        self._loci_panel.setVisible(self._is_library)
+        self._loci_panel.setVisible(self._is_library and bool(counts))

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from barcodegui.core.table import Cell, Table
 from barcodegui.io.layout import TRACE
-from barcodegui.io.reading import Reading
+from barcodegui.io.loci import may_be_diploid
+from barcodegui.io.reading import Reading, given_length
 
 
 @dataclass(frozen=True)
@@ -16,7 +17,7 @@ class Preview:
     records: Table
     species: Table
     left_out: Table
-    loci: dict[str, int]  # records at each, most first, under the names that the library will use
+    loci: dict[str, int]  # records at each that may be diploid, under the names that the library will use
     traces: list[tuple[str, str, str, str]]  # file, specimen, direction, bases kept
 
     @classmethod
@@ -27,7 +28,7 @@ class Preview:
 
             choices = {UNNAMED_LOCUS: loci[""]}
         else:
-            choices = {locus: count for locus, count in loci.items() if locus}
+            choices = {locus: count for locus, count in loci.items() if locus and may_be_diploid(locus)}
         species = _species(reading)
         causes = [(item.record.id, str(item.record.taxon), f"It {item.cause}.") for item in reading.set_aside]
         left_out = Table("Left out", ("id", "species", "why"), causes)
@@ -36,30 +37,36 @@ class Preview:
 
 
 def _records(reading: Reading) -> Table:
-    """Only the columns that hold something, besides the id, the species and the length."""
     records = reading.records
     taxa = [record.taxon for record in records]
     columns: dict[str, Sequence[Cell]] = {
         "id": [record.id for record in records],
         "species": [taxon.species for taxon in taxa],
-        "written as": [taxon.label if taxon.label != taxon.species else "" for taxon in taxa],
-        "family": [taxon.family if taxon.lineage else "" for taxon in taxa],
         "locus": [record.locus for record in records],
-        "length": [record.length for record in records],
+        "length": list(map(given_length, records)),
+        "family": [taxon.family if taxon.lineage else "" for taxon in taxa],
+        "written as": [taxon.label if taxon.label != taxon.species else "" for taxon in taxa],
     }
+    return _filled("Records", columns)
+
+
+def _filled(title: str, columns: dict[str, Sequence[Cell]]) -> Table:
+    """Only the columns that hold something, besides the species."""
     shown = {name: cells for name, cells in columns.items() if name == "species" or any(cells)}
-    return Table("Records", tuple(shown), list(zip(*shown.values(), strict=True)))
+    return Table(title, tuple(shown), list(zip(*shown.values(), strict=True)))
 
 
 def _species(reading: Reading) -> Table:
     counts = Counter(record.taxon.species for record in reading.records)
     taxa = {record.taxon.species: record.taxon for record in reading.records}
-    rows = [
-        (name, "provisional" if taxon.provisional else "named", taxon.family, counts[name])
-        for name, taxon in sorted(taxa.items())
-        if name
-    ]
-    return Table("Species", ("species", "status", "family", "records"), rows)
+    names = sorted(taxa.keys() - {""})
+    columns: dict[str, Sequence[Cell]] = {
+        "species": names,
+        "status": ["provisional" if taxa[name].provisional else "named" for name in names],
+        "family": [taxa[name].family for name in names],
+        "records": [counts[name] for name in names],
+    }
+    return _filled("Species", columns)
 
 
 def _summary(reading: Reading, species: int, loci: list[str]) -> str:

@@ -11,7 +11,7 @@ def parse_blocks(text: Text) -> Titled:
     rows: dict[tuple[str, int], list[str]] = {}
     seen: Counter[str] = Counter()  # in this block, since names cut short may repeat
     for line in text.whole().lstrip().split("\n")[1:]:
-        if not line.strip(" \t*:./"):  # empty, or Clustal's marks of conservation, or Stockholm's end
+        if not line.strip().strip(" \t*:./"):  # empty, or Clustal's marks of conservation, or Stockholm's end
             seen.clear()
         elif not line.startswith("#"):
             name, *letters = line.split()

@@ -26,6 +26,7 @@ _SYNONYMS = {
 }
 _OTHERS = """ITS1 ITS2 matK trnL rpl16 rpoB rpoC1 ycf1 ndhF atpB tufA psbA UPA 23S CAD H3 RAG1 RAG2 RPB1 RPB2 ATP6 ATP8
     GAPDH IDH MDH RpS2 RpS5 ArgKin"""
+_ORGANELLAR = re.compile(r"CO.*|CYTB|1[26]S|ND.*|ATP.|D-loop|rbcL|matK|trn.*|rp[lo].*|ycf1|ndhF|atpB|tufA|psbA|UPA|23S")
 
 # In order of precedence: a record that spans ITS or COI also names the genes beside it.
 _PHRASES = [
@@ -76,3 +77,7 @@ def locus_in(description: str) -> str:
     if "gene" not in words:
         loci = [locus for locus in loci if locus in _SYNONYMS or locus == "matK"]
     return "COI" if "COI" in loci else next(iter(loci), "")
+
+
+def may_be_diploid(locus: str) -> bool:
+    return not _ORGANELLAR.fullmatch(known_locus(locus))

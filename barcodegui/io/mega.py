@@ -24,7 +24,9 @@ def parse_mega(text: Text) -> Titled:
         if named := re.match(r"\s*#(\S+)", line):
             pieces, line = rows.setdefault(named[1], []), line[named.end() :]
         pieces += line.split()
-    symbols = str.maketrans({options[key][0]: "-" for key in ("indel", "missing") if key in options})
+    symbols = str.maketrans(
+        {options[key][0]: ours for key, ours in (("missing", "?"), ("indel", "-")) if key in options}
+    )
     match = options.get("identical", options.get("matchchar", "."))[0]
     found, first, dotted = Titled(), "", []
     for name, pieces in rows.items():

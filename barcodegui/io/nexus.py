@@ -85,7 +85,11 @@ def _unquoted(token: str) -> str:
 
 def _matrix(body: str, options: dict[str, str]) -> Titled:
     count, sites = (_number(options.get(key, "")) for key in ("ntax", "nchar"))
-    symbols = {ord(options[key][0]): "-" for key in ("gap", "missing") if options.get(key, "N") not in "Nn"}
+    symbols = {
+        ord(options[key][0]): ours
+        for key, ours in (("missing", "?"), ("gap", "-"))
+        if options.get(key, "N") not in "Nn"
+    }
     for symbol, states in _EQUATE.findall(options.get("equate", "")):
         symbols |= dict.fromkeys(map(ord, (symbol.upper(), symbol.lower())), LETTERS[_union(states)])
     match = options.get("matchchar", "")[:1]

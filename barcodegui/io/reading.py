@@ -7,6 +7,15 @@ from barcodegui.core.records import Notice, Record
 from barcodegui.core.table import Table
 from barcodegui.io.layout import Part
 
+UNREAD = "unread sites"  # in `Record.meta`: how many of the Ns were question marks
+
+
+def given_length(record: Record) -> int:
+    """Bases as the file has them: without gaps and question marks, and for a lone trace before trimming."""
+    if len(record.traces) == 1:
+        return len(record.traces[0].bases)
+    return record.length - int(record.meta.get(UNREAD, 0))
+
 
 @dataclass(frozen=True)
 class SetAside:
@@ -48,12 +57,12 @@ class Reading:
         return merged + self.records[taken:]
 
     def table(self) -> Table:
-        """As the files have it: a marker keeps its spelling, and a lone trace its length before trimming."""
+        """As the files have it: a marker keeps its spelling."""
         rows = [
             (
                 record.id,
                 record.taxon.species,
-                len(record.traces[0].bases) if len(record.traces) == 1 else record.length,
+                given_length(record),
                 record.meta.get("marker", record.locus),
                 record.taxon.label,
                 record.taxon.genus,

@@ -6,7 +6,7 @@ from barcodegui.core.alphabet import LETTERS
 from barcodegui.core.errors import InputError
 from barcodegui.core.records import Notice, Record
 from barcodegui.io.limits import MAX_BASES
-from barcodegui.io.reading import Reading, SetAside
+from barcodegui.io.reading import UNREAD, Reading, SetAside
 
 NO_SEQUENCE = "has no sequence"
 
@@ -15,18 +15,19 @@ _AMINO_ACID = "#"
 _MAX_STRAY = 0.02
 # "*" and ":" are the gaps of Staden and Sequencher, "!" is the frameshift of MACSE.
 _MEANINGS = (
-    {letter: letter for letter in LETTERS + "."}
+    {letter: letter for letter in LETTERS + ".?"}
     | {"U": "T", "X": "N"}
-    | dict.fromkeys("?~*:_!", "-")
+    | dict.fromkeys("~*:_!", "-")
     | dict.fromkeys("EFIJLOPQZ", _AMINO_ACID)
 )
 _TABLE = bytes(ord(_MEANINGS.get(chr(byte).upper(), FOREIGN)) for byte in range(256))
 _SPACING = b" \t\r\n\v\f\x1a0123456789,'\"/"  # spreadsheets add the commas and quotes, and GenBank ends with "//"
+_UNREAD_SITES = re.compile(r"(?<=[A-Z])\?{1,30}(?=[A-Z])")
 _TYPOGRAPHY = str.maketrans("–—−", "---", "\u00a0\u200b\ufeff")
 
 
 def clean(letters: str) -> str:
-    """Upper-case DNA without spaces and numbers. Dots and foreign characters stay marked for `screen`."""
+    """Upper-case DNA without spaces and numbers. Dots, question marks and foreign characters stay for `screen`."""
     if not letters.isascii():
         letters = letters.translate(_TYPOGRAPHY)
     return letters.encode("utf-8", "replace").translate(_TABLE, _SPACING).decode()
@@ -35,7 +36,7 @@ def clean(letters: str) -> str:
 def looks_like_dna(text: str, shortest: int = 20) -> bool:
     if len(text) < shortest:
         return False
-    letters = clean(text).replace("-", "").replace(".", "")
+    letters = clean(text).replace("-", "").replace(".", "").replace("?", "")
     return len(letters) >= shortest and sum(map(letters.count, "ACGTN")) >= 0.85 * len(letters)
 
 
@@ -59,12 +60,15 @@ def screen(reading: Reading) -> None:
         if FOREIGN in (letters := record.sequence)
         or _AMINO_ACID in letters
         or "." in letters
+        or "?" in letters
         or ("A" not in letters and not letters.strip("-"))
         or len(letters) > MAX_BASES
     ]
     if not odd:
         return
     _settle_dots(reading, [records[place] for place in odd if "." in records[place].sequence])
+    for place in odd:
+        _settle_unread(records[place])
     causes = {place: cause for place in odd if (cause := _fault(records[place]))}
     mended = [records[place] for place in odd if place not in causes and _strays(records[place].sequence)]
     for record in mended:
@@ -105,15 +109,24 @@ def _fault(record: Record) -> str:
     return "is written in amino acids, not DNA" if is_protein else "is not DNA"
 
 
+def _settle_unread(record: Record) -> None:
+    """A few question marks among bases are sites not read; as gaps they would pass for a frameshift."""
+    if "?" in record.sequence:
+        letters = _UNREAD_SITES.sub(lambda run: "N" * len(run[0]), record.sequence)
+        if count := record.sequence.count("?") - letters.count("?"):
+            record.meta = {**record.meta, UNREAD: str(count)}
+        record.sequence = letters.replace("?", "-")
+
+
 def _settle_dots(reading: Reading, dotted: list[Record]) -> None:
     """Dots pad the ends in some programs, and in others mean "as in the first sequence"."""
     if not dotted:
         return
     first = reading.records[0].sequence
     # Padding lies at the ends, and leaves more than a few bases.
-    cores = [record.sequence.strip(".-") for record in dotted]
+    cores = [record.sequence.strip(".-?") for record in dotted]
     dots = sum(core.count(".") for core in cores)
-    bases = sum(len(core) - core.count("-") for core in cores) - dots
+    bases = sum(len(core) - core.count("-") - core.count("?") for core in cores) - dots
     are_matches = "." not in first and (dots > bases or bases < 5 * len(dotted))
     for record in dotted:
         record.sequence = copy_matches(record.sequence, first) if are_matches else record.sequence.replace(".", "-")

@@ -28,7 +28,12 @@ _PRIMER = re.compile(
     rf"|(?P<reverse>{_REVERSE}|(?:{_MARKER})?(?:R|Rv|Rev|Reverse)\d?))(?:[-_]?t1|-pUC)?(?=$|[-_. +(])",
     re.IGNORECASE,
 )
-_WELL = re.compile(r"^[A-H](?:0[1-9]|1[0-2])[-_](?=.)|(?<=.)[-_][A-H](?:0[1-9]|1[0-2])$")
+_WELL = re.compile(r"(?<![^\W_])[A-H](?:0[1-9]|1[0-2])(?![^\W_])")
+# A direction anywhere in a path: a word of its own, or the end of an id or of an unknown primer's name.
+_DIRECTION = re.compile(
+    r"(?:(?<![^\W_])(?i:(f|fwd?|for|forward|LCO\d*)|r|rv|rev|reverse|HCO\d*)"
+    r"|(?<=[a-z\d])(?:(F|LCO\d*)|R|HCO\d*)(?:\d[a-z]?)?)(?![^\W_])"
+)
 
 
 def _path(file_name: str) -> PurePosixPath:
@@ -52,16 +57,26 @@ def guess_pairing(file_names: Sequence[str]) -> dict[str, str]:
     groups: dict[str, list[str]] = defaultdict(list)
     for name, path in paths.items():  # two plates may use the same file names
         groups[f"{path.parent}/" * (copies[path.name] > 1) + _parse(name)[0]].append(name)
-    pairing, without_well = {}, defaultdict(list)
+    pairing, likely = {}, defaultdict(list)
     for specimen, names in groups.items():
-        if len(names) == 1:
-            without_well[_WELL.sub("", specimen, count=1)] += names
         one_way = len(names) > 1 and len({_parse(name)[1] for name in names}) == 1  # as in plate_F1 and plate_F2
         pairing |= {name: paths[name].stem if one_way else specimen for name in names}
-    for specimen, names in without_well.items():
-        if sorted(_parse(name)[1] for name in names) == [False, True]:
-            pairing |= dict.fromkeys(names, specimen)
+        if len(names) == 1:
+            loose, reverse = _loosely(specimen, names[0])
+            likely[loose.casefold()].append((reverse, loose, names[0]))
+    for reads in likely.values():
+        if sorted(reverse for reverse, _, _ in reads) == [False, True] and (specimen := min(reads)[1]):
+            pairing |= {name: specimen for _, _, name in reads}
     return pairing
+
+
+def _loosely(specimen: str, file_name: str) -> tuple[str, bool]:
+    """For a read still without a mate: the specimen without wells and marks of direction, and its direction."""
+    specimen, reverse = _WELL.sub("", specimen), _parse(file_name)[1]
+    if not _PRIMER.search(_path(file_name).stem, 1) and (marks := list(_DIRECTION.finditer(specimen))):
+        mark = marks[-1]
+        specimen, reverse = specimen[: mark.start()] + specimen[mark.end() :], not mark.lastindex
+    return re.sub(r"([-_./ ])[-_./ ]+", r"\1", specimen).strip("-_./ "), reverse
 
 
 def read_traces(

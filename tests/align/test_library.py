@@ -12,7 +12,7 @@ from barcodegui.align.library import EXACT_REPEATS, REPEATED_IDS, build_referenc
 from barcodegui.core.alphabet import encode_rows
 from barcodegui.core.errors import InputError, LimitError
 from barcodegui.core.job import Job
-from tests.align.dna import dna, genes, library, mutated, records, rows, spacers
+from tests.align.dna import dna, genes, library, mutated, placed, records, rows, spacers
 
 GENES = genes()
 
@@ -140,3 +140,10 @@ def test_the_frame_and_the_code_are_found(table, reverse):
 
 def test_dna_that_codes_for_nothing_has_no_frame():
     assert find_coding(encode_rows([mutated(dna(600, 1), 0.03, seed) for seed in range(20)])) is None
+
+
+def test_a_lone_lineage_stays_in_a_library_of_spacers():
+    lone = dna(700, 9)
+    reference = library([*spacers(), lone])
+    assert noticed(reference, markers.STRAY) == {"r24"}
+    assert placed(reverse_complement(lone), reference)[0] == rows(reference)["r24"] == lone

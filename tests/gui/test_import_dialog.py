@@ -40,7 +40,8 @@ def test_the_preview_counts_and_explains(preview, qtbot):
     dialog = preview(">a1|Aus bus|CO1\n$\n>a1|Aus bus|CAD\n$\n>b2|Aus cus|CO1\n")
     assert dialog.summary.text().startswith("2 records  ·  1 species  ·  COI, CAD  ·  1 left out")
     assert dialog.left_out.table.rows == [("b2", "Aus cus", "It has no sequence.")]
-    dialog.loci.item(1).setCheckState(Qt.CheckState.Checked)
+    assert dialog.loci.count() == 1  # COI cannot be diploid
+    dialog.loci.item(0).setCheckState(Qt.CheckState.Checked)
     with qtbot.waitSignal(dialog.accepted):
         qtbot.mouseClick(dialog.use_button, Qt.MouseButton.LeftButton)
     assert (len(dialog.reading.records), dialog.diploid) == (2, ("CAD",))

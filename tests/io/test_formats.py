@@ -143,3 +143,8 @@ def test_a_clustal_file_with_a_row_missing_is_read_with_a_notice():
     reading = read_text("CLUSTAL W\n\na ACGT\nb ACGT\n\nb ACGT\n", "x")
     assert [record.length for record in reading.records] == [4, 8]
     assert "damaged" in reading.notices[0].text
+
+
+def test_question_marks_are_padding_at_the_ends_and_unread_sites_within():
+    reading = read_text(">a1\n??AC?GT?\n", "x")
+    assert (reading.records[0].sequence, reading.table().column("length")) == ("--ACNGT-", [4])
