@@ -2,14 +2,20 @@
 
 import gc
 import sys
+import time
 
 BUSY_SWITCH, USUAL_SWITCH = 0.0003, 0.005  # seconds that Qt may wait for the GIL, at every call into Python
 YOUNG_OBJECTS = 2000
 NEVER = 2**30
+REST_SECONDS = 60  # without any work, not even a step to the next sample
+
+_last_work = 0.0
 
 
 def make_way_for_threads() -> None:
     """The collector runs on whichever thread allocates, and would destroy dead widgets there."""
+    global _last_work
+    _last_work = time.monotonic()
     gc.disable()
     gc.set_threshold(YOUNG_OBJECTS, 5, NEVER)  # a full collection takes tenths of a second, so it waits for a rest
     sys.setswitchinterval(BUSY_SWITCH)
@@ -26,5 +32,5 @@ def tend(threads_running: bool) -> None:
 
 
 def collect_at_rest() -> None:
-    if gc.isenabled():
+    if gc.isenabled() and time.monotonic() - _last_work >= REST_SECONDS:
         gc.collect()

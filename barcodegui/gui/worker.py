@@ -15,7 +15,6 @@ from barcodegui.gui import pacing
 
 Emit = Callable[[Any], None]
 POLL_MS = 8
-REST_MS = 20_000  # without any work, not even a step to the next sample
 
 _running: list["Task"] = []  # of all windows, cancelled ones included, until their threads end
 
@@ -104,7 +103,7 @@ class Workers(QObject):
         self._shown: list[tuple[Task, float, str]] = []
         self._timer = QTimer(self, interval=POLL_MS)
         self._timer.timeout.connect(self._poll)
-        self._rest = QTimer(self, interval=REST_MS, singleShot=True)
+        self._rest = QTimer(self, interval=1000 * (pacing.REST_SECONDS + 5), singleShot=True)
         self._rest.timeout.connect(pacing.collect_at_rest)
 
     @property

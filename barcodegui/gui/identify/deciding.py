@@ -33,7 +33,7 @@ class Decider(QObject):
         self.previous = action(self, "&Previous to Review", partial(self._step, -1), "P", "Shift+N")
         self.accept_confident = action(self, "Accept All &Confident", self._accept_confident, "Ctrl+Shift+A")
         self.add_to_library = action(self, "Add to &Library…", self._ask_addition)
-        self.copy_fasta = action(self, "Copy as &FASTA", self._copy_fasta)
+        self.copy_fasta = action(self, "Copy as FA&STA", self._copy_fasta)
         self.remove = action(self, "Re&move from Project", self._remove)
         self.find = action(self, "&Find Sample", queue.find_sample, QKeySequence.StandardKey.Find)
         self.sign = action(self, "&Determiner…", lambda: DeterminerDialog(queue).open())

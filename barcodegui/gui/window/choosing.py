@@ -35,7 +35,7 @@ def ask(parent: QWidget, question: str, detail: str, answers: Mapping[str, Calla
     box.setIcon(QMessageBox.Icon.Question)
     box.setText(f"{question}\n\n{detail}".strip())
     buttons = [box.addButton(title, QMessageBox.ButtonRole.AcceptRole) for title in answers]
-    box.addButton(QMessageBox.StandardButton.Cancel)
+    box.addButton("Cancel", QMessageBox.ButtonRole.RejectRole)
     box.setDefaultButton(buttons[0])
 
     def answered() -> None:

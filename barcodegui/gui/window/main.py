@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property, partial
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -114,8 +113,7 @@ class MainWindow(QMainWindow):
         self.workbench.show_screen(name)
 
     def _warm_up(self, idle: bool, _loaded: None) -> None:
-        import_module("pyqtgraph")  # on this thread, since it touches Qt; and apart from the screen, to halve the pause
-        QTimer.singleShot(20, self, lambda: self.workbench)
+        warm_up.load_screen(self, lambda: self.workbench)
         if idle:  # a failure here is met again, and reported, by the work that needs the same step
             self.session.run("Warming up", warm_up.load_kernels, quiet=True, failed=lambda _message: None)
 

@@ -1,6 +1,12 @@
 """What is done in the background while the user looks at the start page."""
 
+from collections.abc import Callable
+from functools import partial
 from importlib import import_module
+from inspect import getmembers
+
+from PySide6 import QtCore, QtGui, QtWidgets
+from PySide6.QtCore import QObject, QTimer
 
 from barcodegui.core.job import Job
 from barcodegui.methods.registry import METHOD_NAMES, method_class
@@ -18,6 +24,21 @@ def load_modules(job: Job) -> None:
         import_module(f"barcodegui.{name}")
     for name in METHOD_NAMES:
         method_class(name)
+
+
+def load_screen(owner: QObject, build: Callable[[], object]) -> None:
+    """What touches Qt is loaded on the GUI thread, in steps too short to be felt. Pyqtgraph loads every Qt class."""
+    steps: list[Callable[[], object]] = [partial(getmembers, module) for module in (QtCore, QtGui, QtWidgets)]
+    steps += [partial(import_module, name) for name in ("pyqtgraph", "barcodegui.gui.identify.screen")]
+
+    def take_step() -> None:
+        if steps:
+            steps.pop(0)()
+            QTimer.singleShot(10, owner, take_step)
+        else:
+            build()
+
+    take_step()
 
 
 def load_kernels(job: Job) -> None:

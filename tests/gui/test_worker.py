@@ -1,0 +1,75 @@
+import gc
+import threading
+
+import pytest
+
+from barcodegui.core.errors import InputError
+from barcodegui.gui import pacing
+from barcodegui.gui.session import Session
+from tests.gui.driver import wait
+
+
+@pytest.fixture
+def session(qapp):
+    made = Session()
+    yield made
+    wait(lambda: made.workers.idle)
+
+
+def test_results_arrive_in_order_on_the_gui_thread(session):
+    heard = []
+
+    def work(_job, emit):
+        emit(1), emit(2)
+        return threading.current_thread()
+
+    def hear(item):
+        heard.append((item, threading.current_thread()))
+
+    session.stream("Counting", work, hear, hear, ended=lambda: hear("ended"))
+    wait(lambda: session.workers.idle)
+    items, threads = zip(*heard, strict=True)
+    assert items[:3] == (1, 2, "ended")
+    assert set(threads) == {threading.main_thread()} != {items[3]}
+
+
+def test_work_that_is_superseded_delivers_nothing(session):
+    release, heard = threading.Event(), []
+    session.run("Same", lambda job: release.wait(), heard.append, ended=lambda: heard.append("first ended"))
+    session.run("Same", lambda job: "second", heard.append)
+    release.set()
+    wait(lambda: session.workers.idle)
+    assert heard == ["first ended", "second"]
+
+
+@pytest.mark.parametrize(
+    ("error", "said"), [(InputError("No such locus."), "No such locus."), (MemoryError(), "memory")]
+)
+def test_a_failure_is_put_in_words(session, qtbot, error, said):
+    def work(_job):
+        raise error
+
+    with qtbot.waitSignal(session.failed) as failure:
+        session.run("Failing", work)
+    assert said in failure.args[0]
+
+
+def test_garbage_is_collected_only_on_the_gui_thread(session):
+    collectors, finished = set(), threading.Event()
+
+    def note(_phase, _info):
+        collectors.add(threading.current_thread())
+        finished.set()
+
+    def work(_job):
+        finished.clear()
+        kept = [[] for _ in range(10 * pacing.YOUNG_OBJECTS)]
+        finished.wait(60)
+        return kept
+
+    gc.callbacks.append(note)
+    session.run("Allocating", work)
+    wait(lambda: session.workers.idle)
+    gc.callbacks.remove(note)
+    assert collectors == {threading.main_thread()}
+    assert gc.isenabled()
