@@ -1,9 +1,7 @@
 """Evidence figures, the whole tree and the reports, with butterflies-wpal as library."""
 
-import gc
 import os
 import pickle
-import sys
 import threading
 import time
 from dataclasses import replace
@@ -129,15 +127,14 @@ def pauses(threads, extension):
     """The longest that a report goes without looking for a cancel, and that it keeps another thread waiting."""
     project = warmed(SAMPLES)
     from barcodegui.core.job import Job
-    from barcodegui.gui.worker import SWITCH_SECONDS
+    from barcodegui.gui.pacing import make_way_for_threads
     from barcodegui.report.export import export
 
     def step():
         reports, ticks = [time.process_time()], [time.process_time()]
         job = Job(threads=threads, progress=lambda *_: reports.append(time.process_time()))
         worker = threading.Thread(target=export, args=(project, Path(f"report{extension}"), job))
-        sys.setswitchinterval(SWITCH_SECONDS)
-        gc.disable()  # as the window does while a worker runs
+        make_way_for_threads()
         worker.start()
         while worker.is_alive():
             time.sleep(0.005)

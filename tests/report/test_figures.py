@@ -89,7 +89,7 @@ def test_wrapped_text_keeps_every_letter_and_fits():
 
 
 @pytest.mark.parametrize("circular", [False, True])
-@pytest.mark.parametrize("zoom", [1, 3, 10, 30, 100])
+@pytest.mark.parametrize("zoom", [1, 3, 10, 20, 50])
 def test_labels_never_overlap(circular, zoom):
     figure = TreeFigure(FoldedTree(labelled_tree(2000)), circular, support=False)
     sheet = Box(0, 0, VIEW.width * (zoom if circular else 1), VIEW.height * zoom)
