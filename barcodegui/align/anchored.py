@@ -43,14 +43,14 @@ def align_to_each(query: Codes, targets: Reads) -> Ints:
     """For each target, the place in it of each base of the query, or -1."""
     ours, theirs = Strings.of(Reads(query, np.array([0, len(query)]))), Strings.of(targets)
     table, where = new_table(), np.empty((len(targets), len(query)), np.int32)
-    enter_words(ours.words, table, 1)
+    enter_words(ours.words, table, np.int64(1))
     for row, (start, stop) in enumerate(zip(theirs.starts[:-1], theirs.starts[1:], strict=True)):
         align_pair(query, table, theirs.bases[start:stop], theirs.words[start:stop], SCORES, np.inf, where[row])
     return where
 
 
 @kernel
-def enter_words(words: Ints, table: Ints, entering: int) -> None:
+def enter_words(words: Ints, table: Ints, entering: np.int64) -> None:
     """Note one more than where each word ends (-1 if it is repeated), or with `entering` 0 wipe that."""
     for place in range(len(words)):
         if words[place] >= 0:

@@ -72,32 +72,32 @@ def flag_rows(placed: Placed, rows: Ints, locus: Locus) -> dict[int, list[Flag]]
     def add(place: int, kind: str, text: str, severe: object = False) -> None:
         flags[int(rows[place])].append(Flag(kind, text, bool(severe)))
 
-    for place in np.flatnonzero(placed.reverse[rows]):
+    for place in np.flatnonzero(placed.reverse[rows]).tolist():
         add(place, "reversed", "The sequence was reversed, and has been turned round.")
-    for place in np.flatnonzero(placed.trimmed[rows] >= _FEW_TRIMMED):
+    for place in np.flatnonzero(placed.trimmed[rows] >= _FEW_TRIMMED).tolist():
         loose = placed.loose[rows[place]]
         if loose > max(_LOOSE_BASES, _LOOSE_SHARE * known[place]):
             text = f"Only part of the sequence matches the locus: {loose} bases do not, and were left out."
             add(place, "partial match", text + " It may be a chimera or a failed read.", True)
         else:
             add(place, "trimmed", f"{placed.trimmed[rows[place]]:,} bases of primer or flank were trimmed.")
-    for place in np.flatnonzero(known < min(_SHORT_SHARE * usual, _SHORT_BASES)):
+    for place in np.flatnonzero(known < min(_SHORT_SHARE * usual, _SHORT_BASES)).tolist():
         text = f"The sequence is short: {known[place]} bases, where the library's have about {usual:.0f}."
         add(place, "short", text, known[place] < _VERY_SHORT)
     share = ambiguous / np.maximum(1, known + ambiguous)
-    for place in np.flatnonzero(share > _AMBIGUOUS_SHARE):
+    for place in np.flatnonzero(share > _AMBIGUOUS_SHARE).tolist():
         text = f"{ambiguous[place]} bases ({share[place]:.0%}) are ambiguous."
         add(place, "ambiguous", text, _scattered_ambiguities(codes[place]) > _VERY_AMBIGUOUS_SHARE * known[place])
     if coding := find_coding(locus.alignment.codes) if locus.aligned and len(rows) else None:
         faults = coding.faults(codes)
         shifts = np.where(faults.frameshift >= 0, faults.frameshift, placed.shifted[rows])
         cause = "It may be a pseudogene (NUMT) or a bad read."
-        for place in np.flatnonzero(faults.stops):
+        for place in np.flatnonzero(faults.stops).tolist():
             count, column = faults.stops[place], faults.first_stop[place]
             stops = "a stop codon" if count == 1 else f"{count} stop codons, the first"
             text = f"The sequence has {stops} at site {column + 1} ({coding.code_name} code). {cause}"
             add(place, "stop codon", text, count > 1 or first[place] + _READ_END < column < last[place] - _READ_END)
-        for place in np.flatnonzero(shifts >= 0):
+        for place in np.flatnonzero(shifts >= 0).tolist():
             text = f"An insertion or deletion near site {shifts[place] + 1} shifts the reading frame. {cause}"
             add(place, "frameshift", text, first[place] + _READ_END < shifts[place] < last[place] - _READ_END)
     return flags

@@ -39,7 +39,7 @@ class Path:
         """The length of each deletion, and minus that of each insertion."""
         placed = self.placed
         steps = np.diff(self.where[placed] - placed)
-        return steps[steps != 0]
+        return np.extract(steps, steps)
 
 
 def find_path(read: Codes, profile: Profile, score: int, diagonal: int, reverse: bool) -> Path | None:

@@ -1,7 +1,7 @@
 """Turning one pile of sequences into a locus for each marker that it holds."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -39,7 +39,7 @@ class Marker:
     codes: Codes
     aligned: bool = True
     as_given: bool = False
-    repairs: dict[str, Ints] = field(default_factory=dict)  # places in the pile, by what was done
+    repairs: Mapping[str, Ints] = field(default_factory=dict)  # places in the pile, by what was done
 
     def among(self, places: Ints) -> "Marker":
         repairs = {text: places[rows] for text, rows in self.repairs.items()}

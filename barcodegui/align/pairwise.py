@@ -111,7 +111,8 @@ class UnalignedIndex:
             )  # fmt: skip
 
         (job or Job()).map(fill, range(count))
-        return matrix[np.ix_(self.haplotype, self.haplotype)]
+        whole: Floats = matrix[np.ix_(self.haplotype, self.haplotype)]
+        return whole
 
 
 @kernel

@@ -22,7 +22,7 @@ def usual_columns(codes: Codes) -> Ints:
     """The columns in which most of the rows that reach across them have a base."""
     known = (codes > 0) & (codes != N)
     inside = np.logical_or.accumulate(known, axis=1) & np.logical_or.accumulate(known[:, ::-1], axis=1)[:, ::-1]
-    reached = inside.any(axis=0)
+    reached = np.logical_or.reduce(inside)
     between = np.logical_or.accumulate(reached) & np.logical_or.accumulate(reached[::-1])[::-1]
     return np.flatnonzero(between & (2 * (inside & (codes > 0)).sum(axis=0) >= inside.sum(axis=0)))
 

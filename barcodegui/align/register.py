@@ -41,7 +41,7 @@ def _lined_up(codes: Codes, strict: bool) -> Bools:
     adrift = np.zeros((rows, rows), np.bool_)
     for start in range(0, codes.shape[1], _BLOCK):
         bases = np.stack([codes[:, start : start + _BLOCK] == 1 << base for base in range(4)], axis=1)
-        spelt, known = bases.reshape(rows, -1).astype(np.float32), bases.any(axis=1).astype(np.float32)
+        spelt, known = bases.reshape(rows, -1).astype(np.float32), np.asarray(bases.any(axis=1), np.float32)
         block_same, block_shared = spelt @ spelt.T, known @ known.T
         adrift |= (block_shared >= _BLOCK // 2) & (block_same < _ADRIFT * block_shared)
         same += block_same

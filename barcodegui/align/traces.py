@@ -107,8 +107,8 @@ def _join(ours: Contig, theirs: Contig) -> Contig | None:
             (calls[1][j + 1 : next_j], calls[0][i : i + 2]),
         ):
             merged += [call for call in extra if call[1] > min(quality for _, quality in around)]
-    merged += max(calls[0][mine[-1] + 1 :], calls[1][yours[-1] + 1 :], key=len)
-    codes, quality = np.array(merged).T
+    tail = max(calls[0][mine[-1] + 1 :], calls[1][yours[-1] + 1 :], key=len)
+    codes, quality = np.array(merged + tail).T
     return Contig(ours.traces + theirs.traces, codes.astype(np.uint8), quality, conflicts)
 
 

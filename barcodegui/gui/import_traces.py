@@ -17,7 +17,10 @@ class PairingEditor(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.pairing: dict[str, str] = {}
-        self.table = QTableWidget(0, len(_HEADINGS), showGrid=False, alternatingRowColors=True, tabKeyNavigation=False)
+        self.table = QTableWidget(0, len(_HEADINGS))
+        self.table.setShowGrid(False)
+        self.table.setAlternatingRowColors(True)
+        self.table.setTabKeyNavigation(False)
         self.table.setAccessibleName("Trace files")
         self.table.setHorizontalHeaderLabels(_HEADINGS)
         self.table.horizontalHeader().setStretchLastSection(True)

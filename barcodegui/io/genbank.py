@@ -59,7 +59,9 @@ def _parse(entry: str, kind: str) -> Record | None:
 
 
 def _record(entry: Any) -> Record:
-    source = next((feature.qualifiers for feature in entry.features if feature.type == "source"), {})
+    source: dict[str, list[str]] = next(
+        (feature.qualifiers for feature in entry.features if feature.type == "source"), {}
+    )
     ranks = {rank: name for name in entry.annotations.get("taxonomy", ()) if (rank := higher_rank(name))}
     organism = source.get("organism", [entry.annotations.get("organism", "")])[0]
     meta = {role.value: source[key][0] for key, role in _QUALIFIERS.items() if key in source}

@@ -2,7 +2,6 @@
 
 import io
 import re
-import struct
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import PurePosixPath
@@ -57,7 +56,8 @@ def guess_pairing(file_names: Sequence[str]) -> dict[str, str]:
     groups: dict[str, list[str]] = defaultdict(list)
     for name, path in paths.items():  # two plates may use the same file names
         groups[f"{path.parent}/" * (copies[path.name] > 1) + _parse(name)[0]].append(name)
-    pairing, likely = {}, defaultdict(list)
+    pairing: dict[str, str] = {}
+    likely = defaultdict(list)
     for specimen, names in groups.items():
         one_way = len(names) > 1 and len({_parse(name)[1] for name in names}) == 1  # as in plate_F1 and plate_F2
         pairing |= {name: paths[name].stem if one_way else specimen for name in names}
@@ -132,7 +132,7 @@ def _read_trace(name: str, data: bytes) -> Trace:
         signal = np.array([tags[f"DATA{9 + order.index(base)}"] for base in BASES], np.int16)
         peaks = np.array(tags["PLOC2"], np.int32).reshape(len(codes))
         quality = np.frombuffer(tags.get("PCON2") or bytes(len(codes)), np.uint8).reshape(len(codes)).astype(np.int16)
-    except (ValueError, KeyError, OSError, TypeError, AttributeError, IndexError, OverflowError, struct.error) as error:
+    except Exception as error:  # Biopython meets damage with assertions and index errors too
         raise InputError("it is damaged, or not an ABI trace with base calls") from error
     codes = np.where(codes == 0, N, codes).astype(np.uint8)
     if not quality.any():

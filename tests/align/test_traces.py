@@ -99,6 +99,7 @@ def test_the_real_pair_gives_one_consensus_without_stops(shared):
 
 def test_a_damaged_trace_is_named_and_the_rest_read(shared):
     data = next((shared / "formats/real").glob("*.ab1")).read_bytes()
-    records, notices = read_traces([("a.ab1", data), ("b.ab1", data[:5000])], Job())
+    scrambled = data[:-4000] + bytes([57]) * 2000 + data[-2000:]
+    records, notices = read_traces([("a.ab1", data), ("b.ab1", data[:5000]), ("c.ab1", scrambled)], Job())
     assert [record.id for record in records] == ["a"]
-    assert any("damaged" in notice.text and notice.records == ("b.ab1",) for notice in notices)
+    assert any("damaged" in notice.text and notice.records == ("b.ab1", "c.ab1") for notice in notices)
