@@ -1,3 +1,4 @@
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -10,6 +11,7 @@ from barcodegui.core.job import Job
 from barcodegui.core.specimens import Locus
 from barcodegui.methods.base import Method
 from barcodegui.methods.coalescent import Coalescent, genealogies
+from barcodegui.methods.coalescent.groups import Groups
 from barcodegui.methods.coalescent.patterns import representatives
 from barcodegui.methods.coalescent.theta import NO_VARIATION, watterson_terms
 from barcodegui.methods.consensus import base_counts
@@ -57,6 +59,13 @@ def test_the_library_prior_weighs_species_by_their_specimens(root):
         for prior in ("uniform", "library")
     )
     assert weighted[0] / weighted[1] == pytest.approx(4 * uniform[0] / uniform[1])
+
+
+def test_a_very_common_species_does_not_swallow_a_rare_one_a_single_site_away(root):
+    crowd = mutate(np.tile(root, (5000, 1)), 0.001, np.random.default_rng(0))
+    crowd[:, 0], rare = root[0], changed(root, [0])
+    vote = QUICK.classify(make_training(["a"] * 5000 + ["b"], np.vstack([crowd, rare])), rare[None], JOB).votes[0]
+    assert vote.support[1] > 0.8
 
 
 def test_shrinking_theta_lets_an_invariant_species_take_a_new_mutation(root):
@@ -130,7 +139,7 @@ def test_a_large_species_keeps_its_common_and_its_odd_haplotypes(root):
     crowd = mutate(np.tile(root, (3000, 1)), 0.001, np.random.default_rng(0))
     crowd[:, 380:] = N
     crowd[7], crowd[8] = changed(crowd[7], range(30)), root
-    kept = representatives(crowd, 20)
+    kept = crowd[representatives(crowd, 20)]
     assert len(kept) == 20
     assert (kept[:, :380] == root[:380]).all(axis=1).sum() >= 5
     assert all((kept == crowd[row]).all(axis=1).any() for row in (7, 8))
@@ -140,12 +149,36 @@ def test_a_large_species_keeps_its_common_and_its_odd_haplotypes(root):
     assert "represented by 50" in outcome.notes[0]
 
 
+def test_a_species_just_over_the_limit_keeps_its_proportions(root):
+    counts = [20, 12, 8, 3, 3, 2, 1, 1, 1, 1]
+    codes = np.repeat([changed(root, [site]) for site in range(10)], counts, axis=0)
+    kept = np.bincount(np.repeat(range(10), counts)[representatives(codes, 50)])
+    assert (counts - kept).tolist() == [1, 1] + [0] * 8
+
+
+def test_a_crowded_species_is_resampled_only_without_its_representatives(monkeypatch):
+    names, codes = simulate(2, 90, between=0.004, seed=2)
+    training, method = make_training(names[:94], codes[:94]), replace(QUICK, most_sequences=6, remember=False)
+    groups = Groups(training, 6, JOB)
+    for row in range(90):
+        rest = groups.without(row).reduced
+        sampled, others = groups.sequences(rest.stand_in or rest), np.delete(codes[:90], row, axis=0)
+        assert not Counter(map(bytes, sampled)) - Counter(map(bytes, others))
+    monkeypatch.setattr(genealogies, "_memory", memory := genealogies._Memory())
+    outcome = method.leave_one_out(training, np.arange(90), JOB)
+    assert len(memory._kept) < 15
+    assert "too large to be resampled" in outcome.notes[1]
+    plain = Method.leave_one_out(method, training, np.arange(0, 90, 6), JOB)
+    assert [vote.pick for vote in outcome.votes[::6]] == [vote.pick for vote in plain.votes]
+
+
 def test_likelihoods_multiply_over_loci_and_haplotypes():
-    replicate = Austerlitz(n=4, time=100, nuclear_loci=1).replicate(JOB)
+    replicate = Austerlitz(n=4, theta=1, time=100, nuclear_loci=1).replicate(JOB)
     opinions = classify_samples(replicate.reference, replicate.samples, QUICK, JOB)
     for vote, loci in zip(opinions.votes, opinions.by_locus, strict=True):
-        odds = np.prod([one.support[0] / one.support[1] for one in loci.values()])
-        assert vote.support[0] / vote.support[1] == pytest.approx(odds)
+        log_odds = sum(one.fits[0].score - one.fits[1].score for one in loci.values())
+        assert vote.support[vote.pick] == pytest.approx(1 / (1 + np.exp(-abs(log_odds))))
+        assert vote.pick == (log_odds < 0)
 
 
 def test_a_species_is_not_blamed_for_a_locus_that_it_lacks(root):

@@ -24,7 +24,7 @@ from barcodegui.methods.coalescent.decision import (
 from barcodegui.methods.coalescent.genealogies import Request, genealogies
 from barcodegui.methods.coalescent.groups import Group, Groups, View
 from barcodegui.methods.coalescent.joining import log_predictive
-from barcodegui.methods.coalescent.patterns import INFORMATIVE, Patterns, representatives
+from barcodegui.methods.coalescent.patterns import INFORMATIVE, Patterns
 from barcodegui.methods.coalescent.theta import GREATEST, NO_VARIATION, shrunk
 from barcodegui.methods.neighbours import widened
 from barcodegui.methods.training import NEAREST_SPECIES, Training
@@ -43,7 +43,8 @@ class _Plan:
 
     query: Codes
     view: View
-    models: list[_Model]
+    near: list[Group]
+    models: list[_Model]  # whose genealogies serve each, and how they are sampled
     excess: Floats  # differences by which each lies behind a nearer one
     weighed: list[int]  # those near enough to need genealogies
     masked: list[list[bytes]]  # for each pair of those, the query on the sites that both cover
@@ -75,13 +76,19 @@ class Coalescent(Method):
         choices=("shrunk", "ml", "watterson", "given"),
     )
     given_theta: float = parameter(
-        0.005, "Given θ", "Used for every species if θ is 'given'.", low=NO_VARIATION, high=GREATEST, unit="per site"
+        0.005,
+        "θ, if given",
+        "Used for every species if θ is 'given'.",
+        low=NO_VARIATION,
+        high=GREATEST,
+        unit="per site",
     )
     prior: str = parameter(
-        "uniform",
+        "library",
         "Prior",
-        "Uniform is the paper's choice. Library takes a species to be as common among the samples as in the library.",
-        choices=("uniform", "library"),
+        "Library weighs each species by its specimens, up to the sequences per species, and names more samples right. "
+        "Uniform is the paper's choice, and is better for rare species.",
+        choices=("library", "uniform"),
     )
     genealogies: int = parameter(
         40, "Genealogies", "How many are kept for each species. The chain's length grows with it.", low=4, high=5000
@@ -113,10 +120,11 @@ class Coalescent(Method):
         hits = training.nearest_species(queries, DEFAULT_METRIC, job.part(0, 0.05), skip)
         radius = hits.distance[:, 0] + NEARLY_TIED / np.maximum(1, hits.overlap[:, 0])
         lists = widened(training, hits, queries, training.labels, radius.tolist(), DEFAULT_METRIC, job.inner(), skip)
-        groups = Groups(training, job)
+        groups = Groups(training, self.most_sequences, job)
         # Queries of one species go together, so that few genealogies are wanted at a time.
         order = [at for at in np.argsort(hits.group[:, 0], kind="stable").tolist() if hits.group[at, 0] >= 0]
-        votes, thinned, unmixed = [Vote()] * len(queries), set(), set()
+        votes, thinned, crowded, unmixed = [Vote()] * len(queries), set(), set(), set()
+        heaviest = self.most_sequences if self.prior == "library" else 1
         for start in range(0, len(order), BATCH):
             batch = order[start : start + BATCH]
             ends = (0.05 + 0.95 * done / len(order) for done in (start, start + len(batch)))
@@ -127,14 +135,16 @@ class Coalescent(Method):
                 view = groups.whole if rows is None else groups.without(int(rows[at]))
                 query = INFORMATIVE[training.diploid][queries[at]]
                 plans.append(self._plan(query, lists[at], float(radius[at]), groups, view))
-            answers = self._answer(training, groups, plans, step)
+            answers = self._answer(groups, plans, step)
             for at, plan in zip(batch, plans, strict=True):
                 job.check()
-                votes[at] = decide(_fits(plan, answers, self.prior), plan.view.present, job, queries[at].tobytes())
+                votes[at] = decide(_fits(plan, answers, heaviest), plan.view.present, job, queries[at].tobytes())
             thinned |= {group.label for group, _ in answers if group.sequences > self.most_sequences}
+            crowded |= {group.label for plan in plans for group in plan.near if group.stand_in}
             unmixed |= {group.label for (group, _), answer in answers.items() if not answer.mixed}
         notes = {
             f"Species represented by {self.most_sequences} of their sequences": thinned,
+            "Species too large to be resampled for a left-out specimen that is not among those": crowded,
             "Species whose chain had not mixed at its greatest length": unmixed,
         }
         return Outcome(votes, tuple(_listed(text, labels, training) for text, labels in notes.items() if labels))
@@ -149,7 +159,8 @@ class Coalescent(Method):
             weighed = []
         own = [np.where(near[at].covered, query, N) for at in weighed]
         masked = [[(first | second).tobytes() for second in own] for first in own]
-        return _Plan(query, view, [(group, self._request(group, view)) for group in near], excess, weighed, masked)
+        models = [(group.stand_in or group, self._request(group, view)) for group in near]
+        return _Plan(query, view, near, models, excess, weighed, masked)
 
     def _request(self, group: Group, view: View) -> Request:
         """A species too small for the chosen estimator gets the shrunk θ."""
@@ -160,19 +171,20 @@ class Coalescent(Method):
             theta = max(NO_VARIATION, group.mutations / group.exposure)
         else:
             theta = shrunk(group.mutations, group.exposure, int(group.covered.sum()), view.theta)
+        if group.stand_in:  # one specimen barely moves θ here, and must not cost a chain of its own
+            theta = float(f"{theta:.2g}")
         return Request(
             min(GREATEST, theta), self.estimator == "ml" and enough and group.mutations > 0, self.genealogies
         )
 
-    def _answer(self, training: Training, groups: Groups, plans: Sequence[_Plan], job: Job) -> dict[_Model, _Answers]:
+    def _answer(self, groups: Groups, plans: Sequence[_Plan], job: Job) -> dict[_Model, _Answers]:
         asked: dict[_Model, set[bytes]] = defaultdict(set)
         for plan in plans:
             for at, masked in zip(plan.weighed, plan.masked, strict=True):
                 asked[plan.models[at]].update(masked)
 
         def answer(model: _Model) -> _Answers:
-            codes = INFORMATIVE[training.diploid][training.codes[groups.rows(model[0])]]
-            patterns = Patterns.of(representatives(codes, self.most_sequences))
+            patterns = Patterns.of(groups.sequences(model[0]))
             sample = genealogies(patterns, model[1], job, self.remember)
             texts = sorted(asked[model])
             queries = np.frombuffer(b"".join(texts), np.uint8).reshape(len(texts), -1)
@@ -183,7 +195,8 @@ class Coalescent(Method):
         return dict(zip(models, job.map(answer, models), strict=True))
 
 
-def _fits(plan: _Plan, answers: dict[_Model, _Answers], prior: str) -> dict[int, Fit]:
+def _fits(plan: _Plan, answers: dict[_Model, _Answers], heaviest: int) -> dict[int, Fit]:
+    """A species' prior weight is its number of specimens, but at most `heaviest`."""
     scores = (-NATS_PER_DIFFERENCE * plan.excess).tolist()
     found = {at: answers[plan.models[at]] for at in plan.weighed}
     if found:
@@ -192,15 +205,14 @@ def _fits(plan: _Plan, answers: dict[_Model, _Answers], prior: str) -> dict[int,
         )
         for at, score in zip(plan.weighed, against_strongest(table - table.T), strict=True):
             scores[at] = score
-    consensuses = np.array([group.consensus for group, _ in plan.models])
+    consensuses = np.array([group.consensus for group in plan.near])
     both = (consensuses != GAP) & (plan.query != N)
     shared, unlike = both.sum(axis=1).tolist(), (both & (consensuses & plan.query == 0)).sum(axis=1).tolist()
     fits = {}
-    for at, (group, request) in enumerate(plan.models):
+    for at, (group, (_, request)) in enumerate(zip(plan.near, plan.models, strict=True)):
         chain = found.get(at)
         sampled = (chain.theta, chain.effective_size, chain.mixed) if chain else (request.theta, None, True)
-        weight = group.specimens if prior == "library" else 1
-        fits[group.label] = Fit(scores[at], weight, unlike[at], shared[at], *sampled)
+        fits[group.label] = Fit(scores[at], min(group.specimens, heaviest), unlike[at], shared[at], *sampled)
     return fits
 
 

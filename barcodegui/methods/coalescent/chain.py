@@ -117,7 +117,7 @@ def _log_likelihood(
     for p in range(len(weights)):
         site = 1e-300
         for base in range(4):
-            site += pi[base] * partials[root, p, base]
+            site += pi[base] * partials[root, base, p]
         if weights[p] == 1 and min(site, product) > 1e-150:  # most patterns occur once, and spare a logarithm
             product *= site
         else:

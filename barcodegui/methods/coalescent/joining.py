@@ -60,9 +60,9 @@ def _integrate(
         left_change = -math.expm1(rate * (times[left] - times[node]))
         merge(partials, node, left, right, left_change, -math.expm1(rate * (times[right] - times[node])), pi)
     tops[root] = math.inf
-    for p in range(partials.shape[1]):
+    for p in range(partials.shape[2]):
         for base in range(4):
-            partials[nodes + root, p, base] = 1
+            partials[nodes + root, base, p] = 1
     for node in range(root, tips - 1, -1):
         for side in range(2):
             child, sibling = children[node, side], children[node, 1 - side]
@@ -87,7 +87,7 @@ def _integrate(
                 for cell in range(len(logs)):
                     everything, matching, redrawn = 1e-300, 0.0, 0.0
                     for base in range(4):
-                        here = partials[junction, cell_patterns[cell], base]
+                        here = partials[junction, base, cell_patterns[cell]]
                         everything += pi[base] * here
                         matching += cell_bases[cell, base] * here
                         redrawn += cell_bases[cell, base]

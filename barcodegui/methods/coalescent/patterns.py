@@ -52,33 +52,37 @@ class Patterns:
         return 1 / (1 - float((self.frequencies**2).sum()))
 
     def partials(self) -> Floats:
-        """Room for two likelihood vectors per node (node, pattern, base), the tips' first ones filled in."""
+        """Room for two likelihood vectors per node (node, base, pattern), the tips' first ones filled in."""
         tips = len(self.tips)
-        partials = np.empty((2 * (2 * tips - 1) + 1, len(self.weights), 4))
-        partials[:tips] = HOLDS[self.tips]
+        partials = np.empty((2 * (2 * tips - 1) + 1, 4, len(self.weights)))
+        partials[:tips] = HOLDS[self.tips].swapaxes(1, 2)
         return partials
 
 
-def representatives(codes: Codes, most: int) -> Codes:
-    """At most so many rows: half in proportion to the haplotypes' frequencies, then the most unlike those."""
+def representatives(codes: Codes, most: int) -> Ints:
+    """At most so many rows: half in proportion to the haplotypes' frequencies, then the most unlike those.
+
+    Once every haplotype is in, the places left go to those that are furthest below their share.
+    """
     if len(codes) <= most:
-        return codes
+        return np.arange(len(codes))
     distinct, places = haplotypes(codes)
-    spread = np.sort(places)[((np.arange(most) + 0.5) * len(codes) / most).astype(int)]
+    shares, half = np.bincount(places) * most / len(codes), most // 2
+    chosen = np.sort(places)[((np.arange(half) + 0.5) * len(codes) / half).astype(int)].tolist()
     known = codes[distinct] != N
     variable = np.bitwise_count(np.bitwise_or.reduce(codes[distinct] * known, axis=0)) > 1
     variants = codes[distinct][:, variable]
-    chosen, spare = spread[::2].tolist(), spread[1::2].tolist()
     gaps = np.full(len(distinct), codes.shape[1])  # from each haplotype to the nearest chosen one
     covered = np.zeros(codes.shape[1], bool)
     for place in range(most):
         if place == len(chosen):
             # A haplotype that reaches sites which the others lack comes before one that only differs.
             novelty = gaps + known[:, ~covered].sum(axis=1)
-            chosen.append(int(novelty.argmax()) if novelty.any() else spare.pop())
+            chosen.append(int((novelty if novelty.any() else shares).argmax()))
+        shares[chosen[place]] -= 1
         gaps = np.minimum(gaps, ((variants & variants[chosen[place]]) == 0).sum(axis=1))
         covered |= known[chosen[place]]
-    return codes.take(distinct[chosen], axis=0)
+    return distinct.take(chosen)
 
 
 @fast_kernel
@@ -89,12 +93,12 @@ def merge(
     a, c, g, t = pi[0], pi[1], pi[2], pi[3]
     left_keep, right_keep = 1 - left_change, 1 - right_change
     to, x, y = np.uint64(out), np.uint64(left), np.uint64(right)
-    for p in range(partials.shape[1]):
-        xa, xc, xg, xt = partials[x, p, 0], partials[x, p, 1], partials[x, p, 2], partials[x, p, 3]
-        ya, yc, yg, yt = partials[y, p, 0], partials[y, p, 1], partials[y, p, 2], partials[y, p, 3]
+    for p in range(partials.shape[2]):
+        xa, xc, xg, xt = partials[x, 0, p], partials[x, 1, p], partials[x, 2, p], partials[x, 3, p]
+        ya, yc, yg, yt = partials[y, 0, p], partials[y, 1, p], partials[y, 2, p], partials[y, 3, p]
         redrawn_x = left_change * (a * xa + c * xc + g * xg + t * xt)
         redrawn_y = right_change * (a * ya + c * yc + g * yg + t * yt)
-        partials[to, p, 0] = (left_keep * xa + redrawn_x) * (right_keep * ya + redrawn_y)
-        partials[to, p, 1] = (left_keep * xc + redrawn_x) * (right_keep * yc + redrawn_y)
-        partials[to, p, 2] = (left_keep * xg + redrawn_x) * (right_keep * yg + redrawn_y)
-        partials[to, p, 3] = (left_keep * xt + redrawn_x) * (right_keep * yt + redrawn_y)
+        partials[to, 0, p] = (left_keep * xa + redrawn_x) * (right_keep * ya + redrawn_y)
+        partials[to, 1, p] = (left_keep * xc + redrawn_x) * (right_keep * yc + redrawn_y)
+        partials[to, 2, p] = (left_keep * xg + redrawn_x) * (right_keep * yg + redrawn_y)
+        partials[to, 3, p] = (left_keep * xt + redrawn_x) * (right_keep * yt + redrawn_y)
