@@ -4,11 +4,7 @@ from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 
-import numpy as np
-
-from barcodegui.core.arrays import Floats
 from barcodegui.core.atomic import replacing
-from barcodegui.core.distance import SATURATED, distances_between
 from barcodegui.core.errors import InputError
 from barcodegui.core.job import Job
 from barcodegui.core.table import Table
@@ -17,6 +13,7 @@ from barcodegui.io.tables_out import table_text, write_delimited
 from barcodegui.phylo.build import build_tree
 from barcodegui.project.model import Project
 from barcodegui.report.darwin_core import darwin_core_table
+from barcodegui.report.matrix import matrix_lines
 from barcodegui.report.project_tables import (
     EXCLUDED,
     curation_table,
@@ -34,7 +31,6 @@ from barcodegui.report.workbook import write_tables
 
 MOST_BY_LIKELIHOOD = 1000
 MOST_IN_MATRIX = 15_000  # sequences, which make a file of 2 GB
-ROWS_AT_ONCE = 500
 
 
 def write_calls(project: Project, path: Path, job: Job) -> None:
@@ -69,29 +65,8 @@ def write_fasta(project: Project, path: Path, job: Job) -> str:
 
 
 def write_distances(project: Project, path: Path, job: Job) -> str:
-    """A square matrix, samples first. A pair that shares too few sites is left blank."""
     shown = run_sequences(project, job.part(0, 0.1, "Writing the distances"), MOST_IN_MATRIX)
-    codes = shown.alignment.codes
-    separator = "," if path.suffix.lower() == ".csv" else "\t"
-    titles = Table("", (shown.metric.distance,), [(title,) for title in shown.alignment.ids])
-    heads = table_text(titles, separator).split("\n")[:-1]
-
-    def rows() -> Iterable[Floats]:
-        for start in range(0, len(codes), ROWS_AT_ONCE):
-            some = codes[start : start + ROWS_AT_ONCE]
-            yield from distances_between(some, codes, shown.metric, job.inner(), shown.diploid)
-
-    def lines() -> Iterable[str]:
-        yield separator.join(heads) + "\n"
-        for number, row in enumerate(rows()):
-            job.report(0.1 + 0.9 * number / len(codes))
-            values, places = np.unique(row, return_inverse=True)  # far fewer to format than there are cells
-            cells = np.array(
-                [f"{d:.6f}" if d < SATURATED else "Inf" if d == d else "" for d in values.tolist()], object
-            )
-            yield separator.join([heads[number + 1], *cells[places].tolist()]) + "\n"
-
-    _write_text(lines(), path)
+    _write_text(matrix_lines(shown, "," if path.suffix.lower() == ".csv" else "\t", job.part(0.1, 1)), path)
     return shown.remark
 
 

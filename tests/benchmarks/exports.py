@@ -31,6 +31,11 @@ def assigned(size):
     return project.with_run(run_method(project, Job()))
 
 
+def store(_threads, size):
+    """A step of its own, since a child's peak memory counts its parent's."""
+    return lambda: Path(f"{size}.pickle").write_bytes(pickle.dumps(assigned(size)))
+
+
 def prepare(threads, title, size):
     kind, project = BY_TITLE[title], pickle.loads(Path(f"{size}.pickle").read_bytes())
     path = Path("out" + kind.extension)
@@ -40,7 +45,7 @@ def prepare(threads, title, size):
 
 def rows(bench):
     for size in SIZES:
-        (bench.folder / f"{size}.pickle").write_bytes(pickle.dumps(assigned(size)))
+        bench.step(store, size)
     for kind in (kind for kind in KINDS if kind.extension in EXTENSIONS):
         for size in SIZES:
             yield Row(f"{kind.title}, {size:,} samples", bench.step(prepare, kind.title, size))

@@ -14,7 +14,7 @@ from barcodegui.align.samples import place_samples
 from barcodegui.analysis.assign import assign
 from barcodegui.core.alignment import Alignment
 from barcodegui.core.alphabet import decode, encode_rows
-from barcodegui.core.distance import distance_matrix
+from barcodegui.core.distance import Metric, distance_matrix
 from barcodegui.core.errors import BarcodeError, Cancelled, InputError, LimitError
 from barcodegui.core.job import Job
 from barcodegui.core.records import Record
@@ -27,7 +27,7 @@ from barcodegui.methods.registry import make_method
 from barcodegui.project.decisions import Action, Decision
 from barcodegui.project.library import Amendment
 from barcodegui.project.model import Project
-from barcodegui.report import run_sequences, writers
+from barcodegui.report import matrix, run_sequences, writers
 from barcodegui.report.darwin_core import darwin_core_table
 from barcodegui.report.export import KINDS, LIBRARY_KINDS, export, kind_of
 from barcodegui.report.workbook import write_tables
@@ -193,13 +193,19 @@ def test_fasta_is_read_back_with_the_final_names(project, tmp_path):
 
 
 def test_distance_matrix(project, tmp_path, monkeypatch):
-    monkeypatch.setattr(writers, "ROWS_AT_ONCE", 16)
+    monkeypatch.setattr(matrix, "ROWS_AT_ONCE", 16)
     header, *rows = csv.reader(saved(project, tmp_path / "x.dist.tsv").read_text().splitlines(), delimiter="\t")
     assert header[1:] == [row[0] for row in rows]
     ids = [title.lstrip("'").partition("|")[0] for title in header[1:]]
     expected = distance_matrix(CODES[[SAMPLES[i] if i in SAMPLES else int(i[1:]) for i in ids]])
     assert len(ids) == 7 + 34
     np.testing.assert_allclose(np.array([row[1:] for row in rows], float), expected, atol=1e-6)
+
+
+def test_a_matrix_tells_a_missing_distance_from_a_saturated_one():
+    alignment = Alignment(("a", "b,", "c", "d"), encode_rows(["AAAA", "CCCC", "----AA", "AAAG"]))
+    shown = run_sequences.RunSequences(alignment, {}, Metric(), False, "")
+    assert list(matrix.matrix_lines(shown, ",", Job()))[:2] == ['K2P,a,"b,",c,d\n', "a,0.000000,Inf,,0.346574\n"]
 
 
 def test_a_large_library_gives_only_its_nearest_specimens_to_the_tree(project, tmp_path, monkeypatch):
