@@ -1,9 +1,8 @@
 """The review queue: which samples are listed, and in what order."""
 
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 from barcodegui.analysis.tips import as_decided
@@ -11,6 +10,23 @@ from barcodegui.core.calls import Call, Verdict
 from barcodegui.project.model import Project
 
 _URGENCY = {Verdict.DOUBTFUL: 0, Verdict.UNKNOWN: 1, Verdict.CONFIDENT: 2, Verdict.UNUSABLE: 3}
+
+
+class _Labelled(Mapping[str, Call]):
+    """The calls as figures name them, with the user's decisions. A figure asks for only a few."""
+
+    def __init__(self, calls: Mapping[str, Call], project: Project) -> None:
+        self._calls, self._project = calls, project
+
+    def __getitem__(self, sample: str) -> Call:
+        call, made = self._calls[sample], self._project.decision(sample)
+        return as_decided({sample: call}, {sample: made.name})[sample] if made.decided else call
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._calls)
+
+    def __len__(self) -> int:
+        return len(self._calls)
 
 
 @dataclass(frozen=True)
@@ -33,10 +49,9 @@ class Review:
         same = all(getattr(project, p) is getattr(self.project, p) for p in ("assignment", "records", "samples"))
         return replace(self, project=project) if same else Review.of(project)
 
-    @cached_property
-    def labelled(self) -> dict[str, Call]:
-        """The calls as figures name them, with the user's decisions."""
-        return as_decided(self.calls, {s: made.name for s, made in self.project.decisions.items() if made.decided})
+    @property
+    def labelled(self) -> Mapping[str, Call]:
+        return _Labelled(self.calls, self.project)
 
     def counts(self) -> Counter[Verdict]:
         return Counter(call.verdict for call in self.calls.values())

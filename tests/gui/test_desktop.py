@@ -122,6 +122,19 @@ def test_the_manual_shows_its_pictures_and_follows_its_links(user):
     assert manual.page.textCursor().selectedText().lower() == "chromatogram"
 
 
+def test_every_link_between_the_manuals_pages_leads_there(user):
+    user.menu("Help", "Manual")
+    manual, docs = user.window.commands.manual, ROOT / "docs"
+    assert len(manual.names) == len(list(docs.rglob("*.md")))
+    for place, name in enumerate(manual.names):
+        for link in set(re.findall(r"]\(([\w./-]+\.md)[#)]", (docs / name).read_text("utf-8"))):
+            target = (docs / name).parent.joinpath(link).resolve()
+            if target.is_relative_to(docs.resolve()) and target.exists():
+                manual.contents.setCurrentRow(place)
+                manual.page.anchorClicked.emit(QUrl(link))
+                assert (docs / manual.names[manual.contents.currentRow()]).resolve() == target
+
+
 def test_a_short_random_walk(reviewer, tmp_path):
     walk = Walk(reviewer, tmp_path, seed=3)
     for _ in walk.run(150):

@@ -8,6 +8,7 @@ import os
 import random
 import sys
 import tempfile
+import threading
 import time
 import traceback
 from collections import Counter, deque
@@ -263,6 +264,7 @@ def main():
         follow_preference()
         user, faults = Driver(), Counter()
         sys.excepthook = lambda _kind, error, _trace: user.faults.append("".join(traceback.format_exception(error)))
+        threading.excepthook = lambda raised: sys.excepthook(*raised[:3])
         user.open_example()
         QGuiApplication.clipboard().setText(SAMPLES.read_text()[:2000])
         walk = Walk(user, Path(folder), options.seed)

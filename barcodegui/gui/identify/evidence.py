@@ -182,8 +182,7 @@ class EvidencePanel(QWidget):
             if reference is None or samples is None or run is None or call.query not in samples.positions:
                 return "Assign the samples again to see the evidence."
             metric = metric_of(make_method(run.method, run.parameters))
-            calls = review.labelled
-            found = gather(reference, samples, calls[call.query], job, locus, calls=calls, metric=metric)
+            found = gather(reference, samples, call, job, locus, calls=review.labelled, metric=metric)
             return found, distributions(reference, job, found.locus, metric)
 
         def done(result: tuple[Evidence, Distributions] | str) -> None:

@@ -1,5 +1,6 @@
 """The manual, shown from the Markdown that ships with the program."""
 
+import posixpath
 import re
 from collections.abc import Iterator
 from importlib.resources import files
@@ -20,7 +21,7 @@ class Manual(QDialog):
         super().__init__(parent)
         configured(self, windowTitle="BarcodeGUI Manual")
         self._folder = Path(str(files("barcodegui.docs")))
-        found = sorted(page.name for page in self._folder.glob("*.md"))
+        found = sorted(page.relative_to(self._folder).as_posix() for page in self._folder.rglob("*.md"))
         self.names = list(dict.fromkeys([*(name for name in FIRST_PAGES if name in found), *found]))
         self._texts = [(self._folder / name).read_text("utf-8") for name in self.names]
         self.search = configured(
@@ -43,12 +44,15 @@ class Manual(QDialog):
     def follow(self, link: QUrl) -> None:
         if link.scheme() in ("http", "https"):
             QDesktopServices.openUrl(link)
-        elif link.path() in self.names:
-            self.contents.setCurrentRow(self.names.index(link.path()))
+        elif (name := self._beside_page(link.path())) in self.names:
+            self.contents.setCurrentRow(self.names.index(name))
         for block in _blocks(self.page.document()):
             if block.blockFormat().headingLevel() and _anchor(block.text()) == link.fragment():
                 self.page.moveCursor(QTextCursor.MoveOperation.End)  # so that the heading comes to the top
                 self.page.setTextCursor(QTextCursor(block))
+
+    def _beside_page(self, path: str) -> str:
+        return posixpath.normpath(posixpath.join(self.names[self.contents.currentRow()], "..", path))
 
     def _turn(self, place: int) -> None:
         if place < 0:
@@ -80,7 +84,7 @@ class Manual(QDialog):
         self._find()
 
     def _picture(self, name: str) -> QImage:
-        ratio, picture = self.devicePixelRatioF(), QImage(self._folder / name)
+        ratio, picture = self.devicePixelRatioF(), QImage(self._folder / self._beside_page(name))
         width = round(min(picture.width(), PICTURE_WIDTH) * ratio)
         picture = picture.scaledToWidth(width, Qt.TransformationMode.SmoothTransformation)
         picture.setDevicePixelRatio(ratio)
