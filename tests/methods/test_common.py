@@ -164,6 +164,25 @@ def test_stops_when_cancelled_midway(method):
         leave_one_out(make_reference(names, codes), method, job)
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_untidy_libraries_give_sound_votes(method, seed):
+    """Unnamed specimens, ragged ends, ambiguity codes, and a diploid locus with none, one or two rows a specimen."""
+    rng = np.random.default_rng(seed)
+    names, codes = simulate(species=3, specimens=rng.integers(2, 5), sites=60, between=0.05, within=0.02, seed=seed)
+    codes[rng.random(codes.shape) < 0.03] = 5
+    codes *= abs(np.arange(60) - rng.integers(60, size=(len(codes), 1))) < rng.integers(8, 60, (len(codes), 1))
+    rows = np.arange(len(codes)).repeat(rng.integers(3, size=len(codes)))
+    reference = with_second(make_reference([name * (rng.random() < 0.8) for name in names], codes), codes[::-1], rows)
+    reference = replace(reference, loci=(reference.loci[0], replace(reference.loci[1], diploid=True)))
+    samples = with_second(make_samples(codes), codes[::-1].copy(), rows[::2])
+    for opinions in (classify_samples(reference, samples, method, Job()), leave_one_out(reference, method, Job())):
+        assert len(opinions.votes) == len(opinions.specimens)
+        for vote in opinions.votes:
+            assert {*vote.first, *vote.support} <= set(range(len(reference.species)))
+            assert vote.pick == -1 or vote.pick in vote.first
+            assert 0 <= sum(vote.support.values()) <= 1 + 1e-6
+
+
 def test_describes_itself(method):
     assert all((method.title, method.summary, method.citation))
     assert all(declared.help and declared.label for declared in method.parameters().values())
