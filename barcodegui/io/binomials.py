@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from barcodegui.core.taxon import NO_TAXON, Taxon
 from barcodegui.io.loci import known_locus
-from barcodegui.io.names import QUALIFIERS, SHORT_CODE, SPLIT_CODE, UNNAMED, bare, is_epithet, parse_name
+from barcodegui.io.names import QUALIFIERS, SHORT_CODE, SPLIT_CODE, UNITS, UNNAMED, bare, is_epithet, parse_name
 from barcodegui.io.vocabulary import DESCRIPTIONS, is_plain, looks_latin
 
 _PAIR = re.compile(
@@ -16,6 +16,8 @@ _PAIR = re.compile(
 _CASELESS_PAIR = re.compile(r"(?<![^\W_])(?=([a-z]{4,})[ _]+([a-z]{4,}|sp|cf|aff)(?![^\W_]))")
 _INTERIM_PAIR = re.compile(r"(?<![^\W_])([A-Z][a-z]{3,})[ _]([A-Z]{3,}|[A-Z][a-z]{3,}\d\d|[a-z]{2,}[A-Z])(?![^\W_])")
 _PUNCTUATED_PAIR = re.compile(r"(?<![^\W_])([A-Z][a-z]{2,})([.-])([a-z]{3,})(?![^\W_])")
+# "Aus_bus1" numbers the specimens of one species, and "Aus_clade1" the species.
+_NUMBERED_EPITHET = re.compile(rf"^(?!(?:{'|'.join(UNITS | UNNAMED)})-?\d)([a-z-]{{3,}}[a-z])-?\d+$")
 _INTERIM_TAIL = re.compile(r"[A-Z][A-Za-z]+\d+")
 # A slash between two epithets or two binomials is part of the name.
 _DELIMITER = re.compile(r"[|;\t]|, (?!\d{4})|,(?! )| - |(?<=[a-z])/(?! ?(?:[A-Z][a-z]*\.?[ _])?[a-z]{3})")
@@ -26,7 +28,7 @@ def find_name(text: str) -> int:
     first = -1
     for match in _PAIR.finditer(text):
         if _is_name(match[1], match[2], match[3]):
-            if (looks_latin(match[1]) or len(match[1]) < 4) and (first < 0 or looks_latin(match[2])):
+            if (looks_latin(match[1]) or len(match[1]) == 3) and (first < 0 or looks_latin(match[2])):
                 return match.start()
             first = match.start() if first < 0 else first
     if first >= 0:
@@ -60,7 +62,8 @@ def _is_name(genus: str, second: str, tail: str) -> bool:
         return len(genus) > 2
     if not is_epithet(second) or known_locus(second + tail):
         return False
-    if tail and not (len(second) > 3 and (tail.isdigit() or _INTERIM_TAIL.fullmatch(tail))):
+    is_coded = SPLIT_CODE.fullmatch(tail) or (len(second) > 3 and (tail.isdigit() or _INTERIM_TAIL.fullmatch(tail)))
+    if tail and not is_coded:
         return False
     return len(genus) > 2 or (len(second) > 3 and looks_latin(second))
 
@@ -99,14 +102,14 @@ def name_among_codes(text: str, ends_in_voucher: bool) -> Taxon:
 def _name_in(words: tuple[str, ...], ends_in_voucher: bool) -> Taxon:
     kept = list(words[:1])
     for place, word in enumerate(words[1:], 1):
-        if bare(kept[-1]) in UNNAMED and bare(word) not in UNNAMED and bare(word) not in QUALIFIERS:
+        wants_code = bare(kept[-1]) in UNNAMED or (place == 2 and bare(kept[-1]) in UNITS)
+        if wants_code and bare(word) not in UNNAMED and bare(word) not in QUALIFIERS:
             if SHORT_CODE.fullmatch(word) or SPLIT_CODE.fullmatch(word) or not ends_in_voucher:
                 kept.append(word)
             break
         if place > 1 and not _continues_name(kept[-1], word):
             break
-        # "Aus_bus1" numbers the specimens of one species.
-        kept.append(re.sub(r"^([a-z]{4,})-?\d+$", r"\1", word) if place == 1 else word)
+        kept.append(_NUMBERED_EPITHET.sub(r"\1", word) if place == 1 else word)
     return leading_name(" ".join(kept), may_be_title_case=False)[0]
 
 

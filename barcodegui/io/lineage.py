@@ -90,7 +90,8 @@ def _whole_name(genus: str, species: str) -> str:
     if not genus or not species:
         return species or genus
     first, _, rest = species.partition(" ")
-    if first.lower() == genus.lower():
+    is_tautonym = (first.islower() and genus.istitle()) or not (rest or first.istitle())  # "Pica" and "pica"
+    if first.lower() == genus.lower() and not is_tautonym:
         return species
     if rest and first.rstrip(".") == genus[0]:
         return f"{genus} {rest}"

@@ -27,7 +27,9 @@ _INFRASPECIFIC = {"subsp", "ssp", "var", "f", "forma", "fo", "subvar", "subspeci
 _AGGREGATES = {"complex", "group", "agg", "gr", "grp", "hybrid"}  # not the species itself, nor its rival
 _SPLITS = {"clade", "lineage", "motu", "otu"}
 _PREFIXES = {"uncultured", "unverified:", "candidatus", "x", "×"}
-_RESERVED = {*QUALIFIERS, *UNNAMED, *AUTHOR_WORDS, *_PREFIXES}
+# In the place of an epithet these are nothing without the code that follows, as in "Aus clade 2".
+UNITS = _SPLITS | {"morph", "morphospecies", "morphotype", "msp", "taxon", "form", "type", "group", "complex"}
+_RESERVED = {*UNITS, *QUALIFIERS, *UNNAMED, *AUTHOR_WORDS, *_PREFIXES}
 _MAX_NAME = 400
 _UNSEEN = str.maketrans("_", " ", "\0\u00ad\u200b\u200e\ufeff")
 
@@ -120,7 +122,7 @@ def _recased(words: list[str], embedded: bool) -> list[str]:
         is_open = bare(second) in UNNAMED or bare(second) in QUALIFIERS
         sure = is_open or looks_latin(second) or higher_rank(head)
         if sure or (not embedded and (second.isalpha() or looks_latin(head))):
-            lowered = [word.lower() if word.rstrip(".").isalpha() and len(word) > 1 else word for word in words[1:]]
+            lowered = [word.lower() if re.fullmatch(r"\D{2,}", word) else word for word in words[1:]]
             return [head.capitalize(), *(lowered if head.isupper() else words[1:])]
     elif not embedded and len(words) == 2 and second.istitle() and looks_latin(second):
         return words if second.lower() in LATIN_LOOKING else [head, second.lower()]
@@ -134,6 +136,8 @@ def _specific_part(words: list[str], embedded: bool) -> tuple[str, bool, str]:
     first, rest = words[0], words[1:]
     if bare(first) in UNNAMED:
         return _unnamed(words, embedded)
+    if bare(first) in UNITS:
+        return f"{first} {rest[0]}" if rest else "", bool(rest), ""
     if qualifier := QUALIFIERS.get(bare(first)):
         if not rest or bare(rest[0]) in UNNAMED or not rest[0].replace("-", "").isalnum() or is_plain(rest[0]):
             return "", False, ""
@@ -201,6 +205,6 @@ def _subspecies(words: list[str], embedded: bool) -> str:
     third = words[0] if words else ""
     if re.fullmatch(r"ssp\d+", third):
         return third
-    if not is_epithet(third) or len(third) < 3 or third in UNNAMED | _INFRASPECIFIC | QUALIFIERS.keys():
+    if not is_epithet(third) or len(third) < 3 or third in UNNAMED | UNITS | _INFRASPECIFIC | QUALIFIERS.keys():
         return ""
     return third if not embedded or len(words) == 1 or looks_latin(third) else ""

@@ -31,7 +31,7 @@ PLAIN_WORDS = DESCRIPTIONS | BLANKS | STAGES | _words("""
     leg legs wing tissue muscle blood fin skin hair
     feather scat faeces feces gut stomach leaf root seed soil water sediment swab filter fillet steak product market
     lake river pond stream forest field garden beach island sea bay cave north south east west upper lower
-    united sri puerto san santa saint mystery unnamed uncultured unlabelled undet indet incertae sedis
+    united sri puerto san santa saint mystery unnamed uncultured unlabelled undescribed undet indet incertae sedis
     fish bird insect beetle moth butterfly fly bee wasp ant spider snail worm frog plant fungus fungal animal
     bacterium eukaryote organism metagenome endophyte symbiont endosymbiont hybrid holotype paratype type
     quality data file name note notes untitled example project cluster node scaffold amplicon marker locus

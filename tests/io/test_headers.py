@@ -39,6 +39,7 @@ def records(*titles, fields=None):
         ("12 k__Animalia; p__Arthropoda; g__Apis; s__cerana", "12", ""),
         ("UDB1|k__Animalia;f__Apidae;g__Apis;s__Apis_cerana|SH1.08FU", "UDB1", ""),
         ("gb|KJ123456|Apis cerana", "KJ123456", ""),
+        ("A_cera Apis cerana", "A_cera", ""),
         ("Apis|cerana|EX1", "EX1", ""),
         ("EX1|Apidae|Apis|cerana", "EX1", ""),
         ("Apis cerana|Brassica rapa|EX1", "EX1", ""),
@@ -75,7 +76,14 @@ def test_sample_labels_stay_whole_and_are_no_species(titles):
 @pytest.mark.parametrize(
     "names",
     [
-        ["Carabus auratus", "Carabus nitens", "Carabus sp. A", "Carabus cf. nitens", "Corvus corax PS-1"],
+        [
+            "Carabus auratus",
+            "Carabus nitens",
+            "Carabus sp. A",
+            "Carabus clade 2",
+            "Carabus cf. nitens",
+            "Corvus corax PS-1",
+        ],
         ["Astraptes SENNOV", "Astraptes SENNOV", "Astraptes CELT"],
         ["Xylophanes libyaDHJ01", "Xylophanes tersa", "Epargyreus Burns11", "Sarcophaga blA"],
         ["Genus9587 sp25443", "Genus1 sp2"],
@@ -123,3 +131,8 @@ def test_suggested_fields_can_count_from_the_end():
 )
 def test_details_in_a_header_are_kept(title, meta):
     assert records(title)[0].meta == meta
+
+
+def test_a_number_on_an_epithet_counts_specimens_and_on_a_clade_species():
+    found = records("Polygonia_c-album1", "Polygonia_c-album2", "Polygonia_clade1", "Polygonia_clade2")
+    assert [record.taxon.species.split()[1] for record in found] == ["c-album", "c-album", "clade1", "clade2"]

@@ -158,3 +158,8 @@ def test_labels_stand_for_species_only_where_there_are_no_names():
     rows = "id,species,seq\na,nigra,$\nb,Clade 1,$\nc,Aus sp.,$\nd,unknown fly,$\n"
     assert [record.taxon.species for record in table(rows).records] == ["nigra", "Clade 1", "", ""]
     assert [record.taxon.species for record in table(rows + "e,Aus bus,$\n").records] == ["", "", "", "", "Aus bus"]
+
+
+def test_an_epithet_may_repeat_its_genus():
+    reading = table("id,genus,species,seq\na,Pica,pica,$\nb,Pica,Pica pica,$\nc,Pica,Pica,$\nd,PICA,PICA,$\n")
+    assert [record.taxon.species for record in reading.records] == ["Pica pica", "Pica pica", "", "Pica pica"]
