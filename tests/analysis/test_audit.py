@@ -73,6 +73,12 @@ def test_between_species_that_share_barcodes_anyway_a_mislabel_is_only_possible(
     assert (Problem.POSSIBLE_MISLABEL, "r0", "Aus abus", "Aus aaus") in found(names, codes)
 
 
+@pytest.mark.parametrize(("name", "doubted"), [("Bus solus", {"r0": "Aus aaus"}), ("Aus solus", {})])
+def test_a_lone_specimen_is_doubted_only_in_another_genus(name, doubted):
+    names, codes = simulate()
+    assert suggested(make_reference([name, *names[1:]], codes)) == doubted
+
+
 def test_two_like_errors_do_not_hide_each_other():
     names, codes = simulate()
     names[0], names[1], codes[1] = "Aus abus", "Aus abus", codes[0]

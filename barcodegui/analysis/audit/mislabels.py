@@ -134,7 +134,8 @@ class _Case:
         ours, rival = self.ours, self.rival
         home, away, theirs = float(distances[0, :ours].min()), float(distances[0, ours:].min()), pull[0, ours:]
         if home == np.inf:  # no conspecific overlaps it
-            evidence = 0 if self.congeners or rival.specimens == 1 else min(POSSIBLE * float(theirs.sum()), LIKELY - 1)
+            evidence = min(POSSIBLE * (2 + float(theirs.sum())), LIKELY - 1)
+            evidence *= not self.congeners and rival.specimens > 1
         elif home > split_of(reach) and (count <= MOST_IN_BATCH or not self.congeners):
             evidence = float(_ratios(pull, weights, ours).min()) / count  # a batch of errors must not hide itself
         if evidence < (POSSIBLE if away <= reach else LIKELY) or (home - away) * self.sites[place] < LEAST_MARGIN:
