@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from functools import partial
 from itertools import product
 from typing import Self
@@ -105,12 +105,10 @@ class Results:
         for (at, cell), (which, method) in product(enumerate(experiment.cells), enumerate(experiment.methods)):
             score, with_ties = self.score(at, which), self.score(at, which, ties_right=True)
             queries, no_pick, seconds = self.tallies[at, which, [QUERIES, NO_PICK, SECONDS]].tolist()
-            figures: list[Cell] = [None] * 5
-            if score and with_ties:
-                figures = [score.success, score.low, score.high, with_ties.success, round(100 * no_pick / queries, 2)]
-            others = (published_success(cell, method), round(seconds, 2))
-            rows.append((*cell.values().values(), method.name, int(queries), *figures, *others))
-        columns = ("method", "queries", "success", "low", "high", "with_ties", "no_pick", "published", "seconds")
+            figures = (*(astuple(score) if score else [None] * 3), published_success(cell, method))
+            ties = (with_ties.success, round(100 * no_pick / queries, 2)) if with_ties else (None, None)
+            rows.append((*cell.values().values(), method.name, int(queries), *figures, *ties, round(seconds, 2)))
+        columns = ("method", "queries", "success", "low", "high", "published", "with_ties", "no_pick", "seconds")
         return Table("Success in simulation", (*experiment.cells[0].parameters(), *columns), rows)
 
 

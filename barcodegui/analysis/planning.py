@@ -1,10 +1,11 @@
 """Plan my sampling: what more specimens or another locus would gain for two species of a library."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from barcodegui.analysis.experiment import Experiment, Results
+from barcodegui.analysis.experiment import Experiment, Results, Score
 from barcodegui.core.alphabet import GAP
 from barcodegui.core.arrays import Codes, Ints
 from barcodegui.core.distance import DEFAULT_METRIC, distance_matrix
@@ -38,8 +39,8 @@ class Plan:
         source = "assumed, since the library shows no variation in them" if self.assumed else "measured"
         return (
             f"At {self.locus}, {' and '.join(self.species)} are {self.between:.2%} apart, and θ is "
-            f"{self.within:.2%} per site ({source}). That is like a split {self.now.time:,} generations ago "
-            f"with θ = {self.now.theta:g} per locus."
+            f"{self.within:.2%} per site ({source}). Model species of {FEMALES:,} females match that with "
+            f"θ = {self.now.theta:g} per locus and a split {self.now.time:,} generations ago."
         )
 
     @property
@@ -47,7 +48,8 @@ class Plan:
         return replace(self.now, n=2 * self.now.n)
 
     def experiment(self, method: Method, replicates: int) -> Experiment:
-        sizes = sorted({*SIZES, self.now.n, self.doubled.n})
+        own = (self.now.n, self.doubled.n)
+        sizes = sorted({*own, *(n for n in SIZES if all(abs(n - other) > 0.2 * other for other in own))})
         cells = tuple(replace(self.now, n=n, nuclear_loci=loci) for loci in NUCLEAR_LOCI for n in sizes)
         return Experiment(cells, (method,), replicates)
 
@@ -60,10 +62,15 @@ class Plan:
         said = f"With {self.now.n} of each, about {now.success:.0f}% of new specimens would be named right."
         if now.success > 100 - WORTHWHILE:
             return f"{said} Neither more specimens nor another locus is needed to tell these two apart."
-        return (
-            f"{said} With {self.doubled.n} of each it would be {more.success:.0f}%, and with one nuclear locus "
-            f"instead, {nuclear.success:.0f}%."
-        )
+        return f"{said} Having {self.doubled.n} of each {_gain(now, more)}. A nuclear locus {_gain(now, nuclear)}."
+
+
+def _gain(before: Score, after: Score) -> str:
+    """A rise counts if it is more than the two intervals allow by chance."""
+    margin = math.hypot(before.high - before.success, after.success - after.low)
+    if after.success - before.success > margin:
+        return f"would raise that to {after.success:.0f}%"
+    return f"shows no clear gain ({after.success:.0f}%, give or take {margin:.0f})"
 
 
 def plan_sampling(reference: Reference, first: str, second: str, job: Job) -> Plan:

@@ -37,10 +37,10 @@ class AbdoGolding(Scenario):
     nu: float = parameter(
         0.001,
         "ν",
-        "How far a lineage goes, on average, before it splits in the tree of the groups' ancestors.",
+        "The mean number of substitutions along a lineage before it splits, in the tree of the groups' ancestors.",
         low=0.000001,
         high=2,
-        unit="substitutions per site",
+        unit="per site",
     )
     sites: int = parameter(640, "Locus length", "The length of the barcode.", low=50, high=10_000, unit="sites")
 

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from barcodegui.analysis.experiment import Results, run_experiment
+from barcodegui.analysis.experiment import QUERIES, RIGHT, RIGHT_SQUARED, Results, run_experiment
 from barcodegui.analysis.planning import nearest_species, plan_sampling
 from barcodegui.core.alphabet import GAP
 from barcodegui.core.errors import InputError
@@ -30,6 +30,17 @@ def test_well_parted_species_need_no_more_sampling():
     experiment = plan.experiment(make_method("knn"), 2)
     assert plan.advice(Results.empty(experiment)) == ""
     assert "Neither more specimens" in plan.advice(run_experiment(experiment, JOB, InProcess()))
+
+
+def test_only_a_gain_beyond_sampling_error_is_promised():
+    reference = make_reference(*simulate(2, 3))
+    plan = plan_sampling(reference, *reference.species, JOB)
+    results = Results.empty(plan.experiment(make_method("knn"), 100))
+    for cell, right in ((plan.now, 140), (plan.doubled, 146), (replace(plan.now, nuclear_loci=1), 180)):
+        at = results.experiment.cells.index(cell)
+        results.tallies[at, 0, [QUERIES, RIGHT, RIGHT_SQUARED]], results.replicates[at] = (200, right, 0), 100
+    assert "6 of each shows no clear gain (73%, give or take 9)" in plan.advice(results)
+    assert "A nuclear locus would raise that to 90%" in plan.advice(results)
 
 
 @pytest.mark.parametrize("aligned", [True, False])

@@ -3,10 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, make_dataclass
 from functools import cache
-from typing import cast
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QFormLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QWidget
 
 from barcodegui.analysis.experiment import MAX_REPLICATES, Experiment
 from barcodegui.analysis.published import PRESETS
@@ -14,8 +13,8 @@ from barcodegui.core.errors import BarcodeError
 from barcodegui.core.parameters import Settings, parameter
 from barcodegui.gui.forms import SettingsForm
 from barcodegui.gui.session import Session
-from barcodegui.gui.widgets import button, column, label
-from barcodegui.methods.registry import DEFAULT_METHOD, METHOD_NAMES
+from barcodegui.gui.widgets import button, column, label, tooltip
+from barcodegui.methods.registry import DEFAULT_METHOD, METHOD_NAMES, method_class
 from barcodegui.report.figures.parts import count
 from barcodegui.simulation.registry import SCENARIOS
 from barcodegui.simulation.scenario import Scenario
@@ -27,13 +26,6 @@ FIRST_GRID = {"theta": "3, 30", "time": "100, 500, 1000, 5000"}  # so that the f
 class Effort(Settings):
     replicates: int = parameter(
         200, "Replicates", "Simulated libraries for each cell of the grid.", low=1, high=MAX_REPLICATES
-    )
-
-
-@dataclass(frozen=True)
-class _Methods(Settings):
-    methods: str = parameter(
-        DEFAULT_METHOD, "Methods", "Each runs with the settings last given to it.", choices=METHOD_NAMES, several=True
     )
 
 
@@ -62,16 +54,22 @@ class DesignForm(QWidget):
             self.choice.addItem(preset.title, f"preset {name}")
         self._summary = label(wrap=True, muted=True)
         self.grids = {name: SettingsForm(_grid_class(scenario)()) for name, scenario in SCENARIOS.items()}
-        self.methods, self.effort = SettingsForm(_Methods()), SettingsForm(Effort())
+        self.effort = SettingsForm(Effort())
+        self.methods = {name: QCheckBox(method_class(name).title) for name in METHOD_NAMES}
+        boxes = QGridLayout()
+        for place, (name, box) in enumerate(self.methods.items()):
+            box.setToolTip(tooltip(f"{method_class(name).summary} It runs with the settings last given to it."))
+            box.setChecked(name == DEFAULT_METHOD)
+            box.toggled.connect(self._check)
+            boxes.addWidget(box, *divmod(place, 2))
         self.verdict = label(wrap=True)
         self.start = button("Simulate", lambda: self.started.emit(self.experiment(), self._ties_right))
-        cast(QFormLayout, self.methods.layout()).setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapAllRows)
-        forms = (*self.grids.values(), self.methods, self.effort)
-        self.setLayout(column(self.choice, self._summary, *forms, self.verdict, self.start, None, margin=10))
+        parts = (*self.grids.values(), label("Methods"), boxes, self.effort, self.verdict, self.start)
+        self.setLayout(column(self.choice, self._summary, *parts, None, margin=10))
         self._model, self._ties_right = next(iter(SCENARIOS)), False
         self._show(self._model, FIRST_GRID)
         self.choice.currentIndexChanged.connect(self._chosen)
-        for changed in (*(form.changed for form in forms), session.setup_changed):
+        for changed in (*(form.changed for form in (*self.grids.values(), self.effort)), session.setup_changed):
             changed.connect(self._check)
 
     def experiment(self) -> Experiment:
@@ -79,8 +77,7 @@ class DesignForm(QWidget):
         for key, declared in SCENARIOS[self._model].parameters().items():
             for value in str(values[key]).split(","):
                 declared.convert(declared.label, value)  # so that a fault is named as the form names it
-        names = self.methods.settings().methods.split(",") if self.methods.valid else []
-        methods = [self._session.project.method(name) for name in names]
+        methods = [self._session.project.method(name) for name, box in self.methods.items() if box.isChecked()]
         return Experiment.from_values(self._model, values, methods, self.effort.settings().replicates)
 
     def _chosen(self) -> None:
@@ -88,7 +85,8 @@ class DesignForm(QWidget):
         preset = PRESETS[name] if kind else None
         self._ties_right = bool(preset and preset.ties_right)
         if preset:
-            self.methods.set_settings(_Methods(",".join(preset.methods)))
+            for method, box in self.methods.items():
+                box.setChecked(method in preset.methods)
             self._show(preset.model, {key: text.replace(",", ", ") for key, text in preset.values.items()})
         else:
             self._show(name, self.grids[name].settings().values())
@@ -105,7 +103,7 @@ class DesignForm(QWidget):
         try:
             experiment = self.experiment()
         except BarcodeError as error:
-            self.verdict.setText(f"▲ {error}" if self.methods.valid else "")
+            self.verdict.setText(f"▲ {error}")
             self.start.setEnabled(False)
         else:
             cells = len(experiment.cells)

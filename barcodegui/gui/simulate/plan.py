@@ -31,7 +31,7 @@ class PlanForm(QWidget):
         self._listed: Reference | None = None
         self.first, self.second = QComboBox(accessibleName="Species"), QComboBox(accessibleName="Against")
         self._method, self.verdict = label(), label(wrap=True)
-        self.effort, self.start = SettingsForm(Effort()), button("Plan", self._start)
+        self.effort, self.start = SettingsForm(Effort(500)), button("Plan", self._start)
         choices = QFormLayout()
         for box in (self.first, self.second):
             box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)

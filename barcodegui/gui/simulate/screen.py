@@ -78,7 +78,7 @@ class SimulateScreen(QWidget):
         self.results, self._plan, self._seed = Results.empty(experiment), plan, self._session.project.setup.seed
         self.across.clear()
         for key in experiment.varied or ("n",):
-            self.across.addItem(f"By {axis_title(experiment.cells[0], key)}", key)
+            self.across.addItem(f"Axis: {axis_title(experiment.cells[0], key)}", key)
         self.ties.setChecked(ties_right)
         self.number.setMaximum(experiment.replicates)
         self.table.set_table(None)
@@ -171,7 +171,8 @@ def _readable(results: Results) -> Table:
     table, experiment = results.table(), results.experiment
     cell = experiment.cells[0]
     kept = [name for name in table.columns if name in experiment.varied or name not in cell.parameters()]
-    if not any(table.column("published")):
-        kept.remove("published")
+    kept = [name for name in kept if name not in ("published", "no_pick") or any(table.column(name))]
+    methods = [method.title for method in experiment.methods] * len(experiment.cells)
     titles = [axis_title(cell, name) if name in experiment.varied else PERCENTAGES.get(name, name) for name in kept]
-    return Table(table.title, tuple(titles), list(zip(*map(table.column, kept), strict=True)))
+    columns = [methods if name == "method" else table.column(name) for name in kept]
+    return Table(table.title, tuple(titles), list(zip(*columns, strict=True)))
