@@ -16,6 +16,14 @@ from tests.support import SHARED
 HEADER = (
     "| Work | Ours | Peer | Peer's time | Ratio | Required | Aim | Peak memory, ours / peer's |\n" + "| --- " * 8 + "|"
 )
+# A process inherits its parent's peak memory, so each is started from a small one.
+LAUNCHER = """
+import os, sys, time
+start = time.perf_counter()
+_, status, used = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ), 0)
+print("", time.perf_counter() - start, used.ru_utime + used.ru_stime, used.ru_maxrss, file=sys.stderr)
+sys.exit(os.waitstatus_to_exitcode(status))
+"""
 
 
 @dataclass(frozen=True)
@@ -78,16 +86,14 @@ class Bench:
             "OMP_NUM_THREADS": str(self.threads),
             **(env or {}),
         }
-        with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
-            start = time.perf_counter()
-            process = subprocess.Popen(map(str, command), cwd=self.folder, env=variables, stdout=output, stderr=errors)
-            _, status, used = os.wait4(process.pid, 0)
-            seconds = used.ru_utime + used.ru_stime if self.cpu_time else time.perf_counter() - start
-            process.returncode = os.waitstatus_to_exitcode(status)
-            output.seek(0), errors.seek(0)
-            if process.returncode:
-                raise RuntimeError(f"{command} ended with status {process.returncode}:\n{errors.read()[-3000:]}")
-            return Usage(seconds, used.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10), output.read())
+        launch = [sys.executable, "-S", "-c", LAUNCHER, *map(str, command)]
+        done = subprocess.run(launch, cwd=self.folder, env=variables, capture_output=True, text=True)
+        if done.returncode:
+            raise RuntimeError(f"{command} ended with status {done.returncode}:\n{done.stderr[-3000:]}")
+        clock, processor, peak = map(float, done.stderr.split()[-3:])
+        return Usage(
+            processor if self.cpu_time else clock, peak / (2**20 if sys.platform == "darwin" else 2**10), done.stdout
+        )
 
     def barcodegui(self, *words, fresh=False):
         return self.run(sys.executable, "-m", "barcodegui", *words, "--threads", self.threads, fresh=fresh)
