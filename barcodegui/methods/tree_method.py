@@ -9,7 +9,7 @@ from typing import ClassVar
 import numpy as np
 
 from barcodegui.core.alignment import haplotypes
-from barcodegui.core.arrays import Codes, Ints
+from barcodegui.core.arrays import Bools, Codes, Ints
 from barcodegui.core.distance import Metric
 from barcodegui.core.errors import InputError
 from barcodegui.core.job import Job
@@ -84,10 +84,7 @@ class TreeMethod(Method, Metric):
 
     def _run(self, training: Training, queries: Codes, asked: Sequence[Asked], job: Job) -> Outcome:
         """Here `asked` names rows, not tips: those of the references, and then those of the queries."""
-        outgroup = self._outgroup_rows(training)
-        notes = []
-        if self.outgroup and not outgroup.any():
-            notes.append(f"The outgroup '{self.outgroup}' is not among the references, so it was not used as the root.")
+        outgroup, notes = self._outgroup_rows(training)
         if self.tree:
             outcome = self._on_given_tree(training, queries, outgroup, asked)
             return replace(outcome, notes=(*notes, *outcome.notes))
@@ -114,14 +111,18 @@ class TreeMethod(Method, Metric):
             tables += built.tables
         return Outcome(votes, tuple(notes), tuple(tables))
 
-    def _outgroup_rows(self, training: Training) -> Ints:
+    def _outgroup_rows(self, training: Training) -> tuple[Bools, list[str]]:
+        """Which references are of the outgroup, and a note on each of its names that none of them has."""
         if not self.outgroup:
-            return np.zeros(len(training), np.int64)
-        wanted = rooting.outgroup_names(self.outgroup, (*training.species, *training.ids))
+            return np.zeros(len(training), bool), []
         rows = zip(training.labels.tolist(), training.owners.tolist(), strict=True)
-        return np.array([training.species[label] in wanted or training.ids[owner] in wanted for label, owner in rows])
+        names = [(training.species[label], training.ids[owner]) for label, owner in rows]
+        known = {name for pair in names for name in pair}
+        wanted = rooting.outgroup_names(self.outgroup, known)
+        notes = [f"The outgroup '{name}' is not among the references, so it was not used." for name in wanted - known]
+        return np.array([not wanted.isdisjoint(pair) for pair in names]), sorted(notes)
 
-    def _on_given_tree(self, training: Training, queries: Codes, outgroup: Ints, asked: Sequence[Asked]) -> Outcome:
+    def _on_given_tree(self, training: Training, queries: Codes, outgroup: Bools, asked: Sequence[Asked]) -> Outcome:
         tree = parse_tree(self.tree, "The tree made elsewhere")
         ids = [*(training.ids[owner] for owner in training.owners.tolist()), *training.query_ids]
         tip_of = find_tips(tree, ids)
@@ -180,7 +181,7 @@ def _namesakes(training: Training, queries: Codes) -> set[str]:
 class _Poll:
     """The references and questions that one tree holds. `tip_of` gives each row's tip, or -1."""
 
-    def __init__(self, training: Training, outgroup: Ints, tip_of: Ints, asked: Sequence[Asked], shortest: float):
+    def __init__(self, training: Training, outgroup: Bools, tip_of: Ints, asked: Sequence[Asked], shortest: float):
         present = tip_of[: len(training)] >= 0
         tips, voter = tip_of.tolist(), (np.cumsum(present) - 1).tolist()
         self.tips: list[int] = tip_of[: len(training)][present].tolist()
@@ -191,7 +192,7 @@ class _Poll:
             if tips[row] >= 0
         ]
         self._labels, self._species = training.labels[present].tolist(), training.species
-        self._outgroup = tip_of[: len(training)][present & (outgroup > 0)]
+        self._outgroup = tip_of[: len(training)][present & outgroup]
         self._shortest = shortest
 
     def rooted(self, tree: Tree) -> Tree:

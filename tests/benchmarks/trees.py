@@ -94,9 +94,9 @@ def rows(bench):
     yield Row("NJ tree of acg-lepidoptera, from its sequences", ours, "scikit-bio, from the matrix", theirs, 5, 10)
     ours = best(lambda: bench.step(whole_tree, ASTRAPTES, "ml"))
     yield Row("ML tree with model choice, Astraptes", ours, "PhyML, HKY+G", phyml_search(bench, ASTRAPTES), 2, 10)
-    # PhyML 3.3.20220408 stops with an internal error on 500 cowries, so it gets the smaller job.
-    ours, theirs = best(lambda: bench.step(whole_tree, COWRIES, "ml", 500)), phyml_search(bench, COWRIES, 300)
-    yield Row("ML tree with model choice, 500 cowries", ours, "PhyML, HKY+G, on only 300 of them", theirs, 2, 10)
+    # PhyML 3.3.20220408 stops with an internal error on 500 cowries, and takes minutes on 300.
+    ours, theirs = best(lambda: bench.step(whole_tree, COWRIES, "ml", 500)), phyml_search(bench, COWRIES, 150)
+    yield Row("ML tree with model choice, 500 cowries", ours, "PhyML, HKY+G, on only 150 of them", theirs, 2, 10)
     command = ("tree", SHARED / "data" / BUTTERFLIES, "-o", "tree.nwk")
     ours = bench.barcodegui(*command, fresh=True)
     yield Row("`barcodegui tree` of butterflies-wpal", ours, required=60, aim=20, megabytes=3000)

@@ -68,11 +68,13 @@ def test_an_unresolved_tie_lists_its_species():
     assert (vote.pick, vote.tied, vote.support) == (-1, (0, 1), {0: 0.5, 1: 0.5})
 
 
-@pytest.mark.parametrize(("outgroup", "expected"), [("", "A"), ("A", "A"), ("r0", "B"), ("Nobody", "A")])
+@pytest.mark.parametrize(
+    ("outgroup", "expected"), [("", "A"), ("A", "A"), ("r0", "B"), ("Nobody", "A"), ("Nobody, r0", "B")]
+)
 def test_the_outgroup_moves_the_root(outgroup, expected):
     picks, outcome = vote_on("((r0:1,r1:1):1,q:1,(r2:1,r3:1):9);", "AABB", outgroup=outgroup)
     assert picks == [expected]
-    assert ("not among the references" in outcome.notes[0]) == (outgroup == "Nobody")
+    assert ("not among the references" in outcome.notes[0]) == ("Nobody" in outgroup)
 
 
 @given(st.integers(3, 20), st.integers(0))
