@@ -8,7 +8,7 @@ from scipy.stats import norm
 
 from barcodegui.core.alphabet import N, encode_rows
 from barcodegui.core.job import Job
-from barcodegui.methods.coalescent import Coalescent
+from barcodegui.methods.coalescent import Coalescent, genealogies
 from barcodegui.methods.coalescent.chain import HEIGHT, PAIR_TIME, Chain
 from barcodegui.methods.coalescent.genealogies import Request, effective_size, sample
 from barcodegui.methods.coalescent.joining import log_predictive
@@ -79,7 +79,7 @@ def test_the_chances_of_all_possible_queries_sum_to_one():
 def test_without_data_the_chain_samples_kingmans_coalescent():
     tips, theta = 8, 0.01
     empty = Patterns(np.full((tips, 1), 1, np.uint8), np.array([1e-12]), np.zeros(1, int))
-    sweeps = Chain(empty, theta, np.random.default_rng(3)).run(20_000, theta, JOB)
+    sweeps = Chain(empty, theta, np.random.default_rng(3)).run(20_000, theta, JOB, keep=10_000)
     assert sweeps.trace[:, HEIGHT].mean() == pytest.approx(theta * (1 - 1 / tips), rel=0.03)
     assert sweeps.trace[:, PAIR_TIME].mean() == pytest.approx(theta / 2 * (tips - 1), rel=0.02)
     cherries = (sweeps.children[:, tips:] < tips).all(axis=2).sum(axis=1)
@@ -122,6 +122,16 @@ def test_maximum_likelihood_theta_is_the_peak_of_the_naive_likelihood():
     patterns, grid = Patterns.of(codes), np.geomspace(0.01, 0.12, 12)
     curve = [naive_likelihood(codes, patterns.frequencies, theta, 4000, np.random.default_rng(5)) for theta in grid]
     assert sample(patterns, Request(0.003, True, 100), JOB).theta == pytest.approx(grid[np.argmax(curve)], rel=0.25)
+
+
+@pytest.mark.parametrize("count", [5, 8])
+def test_a_chain_that_has_not_mixed_is_lengthened_and_then_reported(count, monkeypatch):
+    lengths = []
+    monkeypatch.setattr(genealogies, "effective_size", lambda series: lengths.append(len(series)) or 1.0)
+    kept = sample(Patterns.of(encode_rows(["ACGTA", "ACGTC", "ACTTC"])), Request(0.05, False, count), JOB)
+    assert sorted(set(lengths)) == [6 * count << doubling for doubling in range(4)]
+    assert len(np.unique(kept.times[:, -1])) == count
+    assert not kept.mixed
 
 
 def test_effective_size_of_an_autoregressive_series():

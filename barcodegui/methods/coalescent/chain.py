@@ -17,10 +17,10 @@ RECOALESCE, SLIDE, EXCHANGE = range(3)
 
 @dataclass(frozen=True, eq=False)
 class Sweeps:
-    """The state after each sweep. Tips are the first nodes."""
+    """The genealogies that were kept, whose first nodes are the tips, and a trace of every sweep."""
 
-    children: Ints  # sweep, node, side
-    times: Floats  # sweep, node
+    children: Ints  # genealogy, node, side
+    times: Floats  # genealogy, node
     trace: Floats  # sweep, one of LIKELIHOOD to HEIGHT
 
 
@@ -32,10 +32,10 @@ class Chain:
         self._random = rng.integers(2**63, size=1).astype(np.uint64)
         self._parents, self._children, self._times = _starting_tree(patterns, theta)
 
-    def run(self, sweeps: int, theta: float, job: Job) -> Sweeps:
-        """A sweep tries three moves for each inner node, then rescales the whole tree."""
+    def run(self, sweeps: int, theta: float, job: Job, keep: int = 1) -> Sweeps:
+        """A sweep tries three moves for each inner node, then rescales the whole tree. `keep` are kept, evenly."""
         patterns, nodes = self._patterns, len(self._times)
-        kept = Sweeps(np.empty((sweeps, nodes, 2), np.int16), np.empty((sweeps, nodes)), np.empty((sweeps, 3)))
+        kept = Sweeps(np.empty((keep, nodes, 2), np.int16), np.empty((keep, nodes)), np.empty((sweeps, 3)))
         _run(
             self._parents, self._children, self._times, self._partials, np.arange(nodes), np.empty(nodes, np.int64),
             patterns.weights, patterns.frequencies, patterns.rate, 2 / theta, self._random, job.stop,
@@ -217,7 +217,8 @@ def _run(
         if sweep >= 0:
             trace[sweep, LIKELIHOOD], trace[sweep, PAIR_TIME] = current, pair_time
             trace[sweep, HEIGHT] = times[stale[inner - 1]]
+            place = sweep * len(kept_times) // len(trace)  # the last sweep of each stretch stays
             for node in range(nodes):
-                kept_times[sweep, node] = times[node]
+                kept_times[place, node] = times[node]
                 for side in range(2):
-                    kept_children[sweep, node, side] = children[node, side]
+                    kept_children[place, node, side] = children[node, side]

@@ -99,11 +99,9 @@ def sample(patterns: Patterns, request: Request, job: Job) -> Genealogies:
     chain.run(sweeps // 4, theta, job)
     children, times, trace = np.empty((0, 2 * tips - 1, 2), np.int16), np.empty((0, 2 * tips - 1)), np.empty((0, 3))
     for _ in range(1 + DOUBLINGS):
-        more = chain.run(len(trace) or sweeps, theta, job)
+        more = chain.run(len(trace) or sweeps, theta, job, request.count - len(times) // 2)
         trace = np.concatenate([trace, more.trace])
-        step = len(trace) // request.count
-        children = np.concatenate([children[1::2], more.children[step - 1 :: step]])
-        times = np.concatenate([times[1::2], more.times[step - 1 :: step]])
+        children, times = np.concatenate([children[1::2], more.children]), np.concatenate([times[1::2], more.times])
         size = min(effective_size(series) for series in trace.T)
         if size >= MIXED_SHARE * request.count:
             break
