@@ -134,7 +134,7 @@ def test_the_shell_shows_the_model_and_roots_on_an_outgroup(library):
         shell("tree", library, "--method", "ml", "--plain-labels", "--set", setting)
         for setting in ("outgroup=r3, Aus abus", "model=hky+g")
     )
-    assert "delta_aic" in chosen.err
+    assert "delta_AIC" in chosen.err
     assert "under HKY+G" in fixed.err
     tree = parse_tree(chosen.out)
     outgroup = {tree.names[tip] for tip in tree.tips_under(min(tree.children()[-1], key=tree.tip_counts().take))}

@@ -126,5 +126,5 @@ def _aic_table(tried: list[_State]) -> Table:
         )
         for state, weight in zip(tried, weights, strict=True)
     ]
-    columns = ("model", "parameters", "log_likelihood", "aic", "delta_aic", "weight", "gamma_shape")
+    columns = ("model", "parameters", "log_likelihood", "AIC", "delta_AIC", "weight", "gamma_shape")
     return Table("Model choice by AIC", columns, rows)
