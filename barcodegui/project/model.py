@@ -159,8 +159,8 @@ class Project:
         return replace(self, others=(*(kept for kept in self.others if kept.method != run.method), run))
 
     def with_decisions(self, decisions: Mapping[str, Decision]) -> Project:
-        merged = {**self.decisions, **decisions}
-        kept = {sample: made for sample, made in merged.items() if made.decided or made.note}
+        merged, present = {**self.decisions, **decisions}, set(self.sample_ids)  # one may be removed while it is named
+        kept = {sample: made for sample, made in merged.items() if (made.decided or made.note) and sample in present}
         return replace(self, decisions=kept)
 
     def _forgetting(self, gone: Collection[str]) -> Project:

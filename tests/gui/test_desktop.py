@@ -3,6 +3,7 @@
 import re
 import subprocess
 import sys
+from importlib.resources import files
 from pathlib import Path
 
 import pytest
@@ -124,7 +125,7 @@ def test_the_manual_shows_its_pictures_and_follows_its_links(user):
 
 def test_every_link_between_the_manuals_pages_leads_there(user):
     user.menu("Help", "Manual")
-    manual, docs = user.window.commands.manual, ROOT / "docs"
+    manual, docs = user.window.commands.manual, Path(files("barcodegui.docs"))
     assert len(manual.names) == len(list(docs.rglob("*.md")))
     for place, name in enumerate(manual.names):
         for link in set(re.findall(r"]\(([\w./-]+\.md)[#)]", (docs / name).read_text("utf-8"))):

@@ -40,7 +40,7 @@ def test_each_kind_of_change_outdates_the_run(project):
 def test_a_removed_sample_takes_its_call_and_decision_along(project):
     fewer = holding(project, project.records[1:])
     late = fewer.with_run(project.assignment)  # a run that began before the removal
-    for changed in (fewer, late):
+    for changed in (fewer, late, fewer.with_decisions(project.decisions)):
         assert "S-015" not in {*changed.decisions, *(call.query for call in changed.assignment.calls)}
         assert changed.decision("S-016").decided
 

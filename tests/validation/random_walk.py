@@ -34,11 +34,12 @@ from PySide6.QtWidgets import (
 )
 
 from barcodegui.analysis.example import LIBRARY, SAMPLES
+from barcodegui.core.records import Record
 from barcodegui.gui.window.appearance import follow_preference
 from barcodegui.gui.window.commands import SCREENS
 from barcodegui.project.file import open_project
 from tests.gui.driver import NO_KEYS, Driver, caption, pump, wait
-from tests.project.sample import FORMAT_1
+from tests.project.sample import FORMAT_1, traced
 
 KEYS = (
     "Down",
@@ -59,6 +60,7 @@ TEXTS = ("", "S-0", "Fabulodes", "Aus bus", "<b>&", "=1+1", "O'Brien (1)", "0.9"
 NEVER = ("Quit", "About BarcodeGUI")  # one ends the walk, and the other runs a loop of its own
 LONGEST_STOP = 60  # seconds, since a kernel that is being compiled cannot be stopped
 CONTROLS = (QAbstractButton, QComboBox, QLineEdit, QSpinBox, QTabBar, QAbstractItemView, QGraphicsView)
+WEIGHTS = {"QTabBar": 4, "SampleView": 6, "TableView": 4, "Canvas": 8, "_TraceCanvas": 30}  # of the others, 1
 LEFT = Qt.MouseButton.LeftButton
 
 
@@ -91,7 +93,7 @@ class Walk:
         self.inputs = [LIBRARY, SAMPLES] * 5 + awkward_files(folder)
         (folder / "old.barcodegui").write_bytes(FORMAT_1.read_bytes())
         self.trail, self.counts = deque(maxlen=12), Counter()
-        self._project = user.project
+        self._project, self._sequence = user.project, user.project.records[0].sequence
         user.session.changed.connect(self._check_change)
 
     def run(self, steps):
@@ -118,16 +120,19 @@ class Walk:
 
     def control(self):
         top = self.user.dialog or self.user.window
-        if self.user.dialog and self.rng.random() < 0.35:
+        if self.user.dialog and self.rng.random() < 0.5:
             self._note("key Return")
             self.user.press("Return")
             return
         found = [w for w in top.findChildren(QWidget) if isinstance(w, CONTROLS) and w.isVisible() and w.isEnabled()]
         found = [widget for widget in found if widget.window() is top]
-        widget = self.rng.choices(found, [4 if isinstance(w, QTabBar | QAbstractItemView) else 1 for w in found])[0]
+        widget = self.rng.choices(found, [WEIGHTS.get(type(w).__name__, 1) for w in found])[0]
         name = caption(widget) if isinstance(widget, QAbstractButton) else widget.accessibleName()
         self._note(f"{type(widget).__name__} {name}")
         self._work(widget)
+        if popup := QApplication.activePopupWidget():
+            popup.hide()
+            self._choose(popup)
 
     def command(self):
         if not self.user.dialog:
@@ -143,6 +148,10 @@ class Walk:
         if self.user.project.assignment is None and self.rng.random() < 0.4:
             self._note("example")
             self.user.menu("File", "Open the Example")
+        elif self.user.project.library and self.rng.random() < 0.1:
+            self._note("chromatogram")
+            read = traced(Record(f"read{self.rng.randrange(3)}", self._sequence))
+            self.user.session.set_records("Add a read", [read, *self.user.session.records])
         else:
             self._note(f"screen {(title := self.rng.choice([*SCREENS.values(), 'Identify']))}")
             self.user.menu("View", title)
@@ -192,9 +201,6 @@ class Walk:
             self._choose(area.parentWidget())
         elif way == "menu":
             QApplication.sendEvent(area, QContextMenuEvent(QContextMenuEvent.Reason.Mouse, where, where))
-            if popup := QApplication.activePopupWidget():
-                self._choose(popup)
-                popup.close()
         elif way == "wheel":
             turn, at = QPoint(0, rng.choice([-480, 480])), QPointF(where)
             still = Qt.MouseButton.NoButton, NO_KEYS, Qt.ScrollPhase.NoScrollPhase, False
@@ -275,9 +281,8 @@ def main():
                     faults[last := "\n".join(fault.strip().splitlines()[-3:])] += 1
                     if faults[last] == 1:
                         print(f"Step {step}, after {list(walk.trail)}:\n{fault}", file=sys.stderr)
-        except AssertionError:
-            print(f"After {list(walk.trail)}:", file=sys.stderr)
-            raise
+        except Exception:
+            sys.exit(f"After {list(walk.trail)}:\n{traceback.format_exc()}")
         user.quit()
     columns = {"steps": options.steps} | {key: walk.counts[key] for key in (*SCREENS, "during a job", "cancels")}
     columns["errors"] = faults.total()
