@@ -4,12 +4,24 @@ import argparse
 import os
 import sys
 import tempfile
+from collections import Counter
 from pathlib import Path
 
+import numpy as np
+from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication
 
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(ROOT))
+
+
+def shrink(path: Path) -> None:
+    """Down to 256 colours: the commonest exactly, and the rest from a coarse grid."""
+    image = QImage(path).convertToFormat(QImage.Format.Format_RGB32)
+    pixels = np.frombuffer(image.constBits(), np.uint32).tolist()
+    exact = [colour for colour, _ in Counter(pixels).most_common(96)]
+    coarse = [colour for colour, _ in Counter(pixel & 0xFFE0E0E0 | 0x101010 for pixel in pixels).most_common(160)]
+    image.convertToFormat(QImage.Format.Format_Indexed8, exact + coarse).save(str(path), quality=0)
 
 
 def take(folder: Path) -> None:
@@ -17,16 +29,14 @@ def take(folder: Path) -> None:
     from barcodegui.gui.window.appearance import choose_appearance, follow_preference
     from tests.gui.driver import Driver, choosing
 
-    font = QApplication.font()
-    font.setStyleStrategy(font.StyleStrategy.NoSubpixelAntialias)  # coloured fringes suit only one screen
-    QApplication.setFont(font)
     follow_preference()
     choose_appearance("light")
     user = Driver()
 
     def save(name: str) -> None:
         user.settle()
-        user.screenshot(folder / name, quality=0)  # for PNG, the tightest compression
+        user.screenshot(folder / name)
+        shrink(folder / name)
 
     with choosing(LIBRARY):
         user.click(user.window.start.library)
@@ -37,6 +47,8 @@ def take(folder: Path) -> None:
     save("identify.png")
     user.screen("library")
     save("library.png")
+    user.click(user.screen("compare").start)
+    save("compare.png")
     user.quit()
 
 

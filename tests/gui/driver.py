@@ -196,9 +196,9 @@ class Driver(logging.Handler):
             self.menu("File", "Export", f"{title}…")
         self.settle()
 
-    def screenshot(self, path, quality=-1):
+    def screenshot(self, path):
         pump(30)
-        assert (self.dialog or self.window).grab().save(str(path), quality=quality)
+        assert (self.dialog or self.window).grab().save(str(path))
 
     def quit(self):
         """Close without saving."""

@@ -166,8 +166,8 @@ def test_a_new_user_goes_from_a_bold_download_to_a_reviewed_report(user, shared,
     user.export("PDF report", tmp_path / "report.pdf")
     assert (tmp_path / "report.pdf").read_bytes().count(b"/Type /Page\n") >= 3
     user.export("Excel workbook", tmp_path / "report.xlsx")
-    workbook = CalamineWorkbook.from_path(tmp_path / "report.xlsx", load_merged_cells=False)
-    header, *lines = workbook.get_sheet_by_name("Calls").to_python()
+    workbook = CalamineWorkbook.from_path(tmp_path / "report.xlsx")
+    header, *lines = workbook.get_sheet_by_name("Calls", load_merged_cells=False).to_python()
     rows = {line[0]: dict(zip(map(str.lower, header), line, strict=True)) for line in lines}
     assert len(rows) == 96
     assert all(row["decision"].endswith("by user") for row in rows.values())

@@ -61,3 +61,7 @@ def _paint() -> None:
     for role in (Role.WindowText, Role.Text, Role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, role, QColor("#737c85" if dark else "#9aa2aa"))
     QApplication.setPalette(palette)
+    if dark:  # Fusion outlines a box in a darker shade of the window's colour, which here could not be seen
+        palette.setColor(Role.Window, QColor("#747d87"))
+        for boxed in ("QCheckBox", "QLineEdit", "QListWidget", "QAbstractSpinBox"):
+            QApplication.setPalette(palette, boxed)
