@@ -64,4 +64,4 @@ def _paint() -> None:
     if dark:  # Fusion outlines a box in a darker shade of the window's colour, which here could not be seen
         palette.setColor(Role.Window, QColor("#747d87"))
         for boxed in ("QCheckBox", "QLineEdit", "QListWidget", "QAbstractSpinBox"):
-            QApplication.setPalette(palette, boxed)
+            QApplication.setPalette(palette, boxed)  # type: ignore[arg-type]  # the stub wrongly asks for bytes
