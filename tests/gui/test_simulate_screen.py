@@ -3,7 +3,7 @@
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from python_calamine import CalamineWorkbook
+from python_calamine import load_workbook
 
 from barcodegui.analysis.experiment import run_experiment
 from barcodegui.analysis.planning import nearest_species
@@ -41,7 +41,7 @@ def test_a_grid_gives_the_figures_of_a_script_and_can_be_saved(user, screen, tmp
     with choosing(tmp_path / "grid.xlsx"):
         user.click(screen.save)
     user.settle()
-    book = CalamineWorkbook.from_path(tmp_path / "grid.xlsx", load_merged_cells=False)
+    book = load_workbook(tmp_path / "grid.xlsx", load_merged_cells=False)
     header, *rows = book.get_sheet_by_index(0).to_python()
     assert [row[header.index("success")] for row in rows] == expected.column("success")
     with choosing(tmp_path / "grid.svg"):

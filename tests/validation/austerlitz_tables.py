@@ -8,6 +8,7 @@ from barcodegui.analysis.experiment import Experiment, run_experiment
 from barcodegui.analysis.published import PRESETS
 from barcodegui.core.job import Job
 from barcodegui.methods.registry import AUSTERLITZ_METHODS, make_method
+from barcodegui.simulation.austerlitz import Austerlitz
 from tests.validation.open_sets import markdown
 
 TOLERANCE = 3
@@ -30,6 +31,13 @@ def is_far(row):
 def figure(row):
     bold = "**" * is_far(row)
     return f"{bold}{row['success']:.1f}{bold} ({row['published']:.1f})"
+
+
+def with_guesses(row):
+    """A row, and what its success would be if a species were drawn wherever the method made no pick."""
+    changed = [f"{key} = {row[key]:g}" for key, usual in Austerlitz().values().items() if row[key] != usual]
+    figures = (row["success"], row["no_pick"], row["success"] + row["no_pick"] / row["species"], row["published"])
+    return [", ".join(changed), f"`{row['method']}`", *(f"{value:.1f}" for value in figures)]
 
 
 def main():
@@ -56,6 +64,9 @@ def main():
         print(f"### {preset.title}\n\n{markdown(header, lines)}\n", flush=True)
     rows = [row for rows in seen.values() for row in rows]
     print(f"{sum(map(is_far, rows))} of {len(rows)} figures, in bold, are over {TOLERANCE} points from the paper's.")
+    if lines := [with_guesses(row) for row in rows if is_far(row) and row["no_pick"]]:
+        header = ["Cell", "Method", "Success", "No pick", "With a guess for those", "Published"]
+        print(f"\n{markdown(header, lines)}")
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from barcodegui.core.errors import BarcodeError
 from barcodegui.core.parameters import Settings, parameter
 from barcodegui.gui.forms import SettingsForm
 from barcodegui.gui.session import Session
-from barcodegui.gui.widgets import button, column, label, tooltip
+from barcodegui.gui.widgets import Item, button, column, configured, label, tooltip
 from barcodegui.methods.registry import DEFAULT_METHOD, METHOD_NAMES, method_class
 from barcodegui.report.figures.parts import count
 from barcodegui.simulation.registry import SCENARIOS
@@ -46,7 +46,7 @@ class DesignForm(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.choice = QComboBox(accessibleName="Scenario or published table")
+        self.choice = configured(QComboBox(), accessibleName="Scenario or published table")
         for name, scenario in SCENARIOS.items():
             self.choice.addItem(f"{scenario.title}: your own grid", name)
         self.choice.insertSeparator(len(SCENARIOS))
@@ -64,12 +64,12 @@ class DesignForm(QWidget):
             boxes.addWidget(box, *divmod(place, 2))
         self.verdict = label(wrap=True)
         self.start = button("Simulate", lambda: self.started.emit(self.experiment(), self._ties_right))
-        parts = (*self.grids.values(), label("Methods"), boxes, self.effort, self.verdict, self.start)
+        parts: tuple[Item, ...] = (*self.grids.values(), label("Methods"), boxes, self.effort, self.verdict, self.start)
         self.setLayout(column(self.choice, self._summary, *parts, None, margin=10))
         self._model, self._ties_right = next(iter(SCENARIOS)), False
         self._show(self._model, FIRST_GRID)
         self.choice.currentIndexChanged.connect(self._chosen)
-        for changed in (*(form.changed for form in (*self.grids.values(), self.effort)), session.setup_changed):
+        for changed in (*(form.changed for form in self.grids.values()), self.effort.changed, session.setup_changed):
             changed.connect(self._check)
 
     def experiment(self) -> Experiment:

@@ -13,7 +13,7 @@ from barcodegui.core.specimens import Reference
 from barcodegui.gui.forms import SettingsForm
 from barcodegui.gui.session import Session
 from barcodegui.gui.simulate.design import Effort
-from barcodegui.gui.widgets import button, column, label
+from barcodegui.gui.widgets import button, column, configured, label
 
 INTRODUCTION = (
     "Takes the variation within two species of your library, and the distance between them, and simulates what "
@@ -29,7 +29,7 @@ class PlanForm(QWidget):
         super().__init__()
         self._session = session
         self._listed: Reference | None = None
-        self.first, self.second = QComboBox(accessibleName="Species"), QComboBox(accessibleName="Against")
+        self.first, self.second = (configured(QComboBox(), accessibleName=name) for name in ("Species", "Against"))
         self._method, self.verdict = label(), label(wrap=True)
         self.effort, self.start = SettingsForm(Effort(500)), button("Plan", self._start)
         choices = QFormLayout()

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QCheckBox, QComboBox, QFrame, QScrollArea, QSpinBox, QSplitter, QTabWidget, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFrame, QScrollArea, QSpinBox, QTabWidget, QWidget
 
 from barcodegui.analysis.experiment import Experiment, Results, run_experiment
 from barcodegui.analysis.planning import Plan
@@ -17,7 +17,7 @@ from barcodegui.gui.simulate.design import DesignForm
 from barcodegui.gui.simulate.plan import PlanForm
 from barcodegui.gui.tables import TableView
 from barcodegui.gui.views.panel import FigureView
-from barcodegui.gui.widgets import button, column, label, panel, row, tooltip
+from barcodegui.gui.widgets import button, column, configured, label, panel, row, splitter, tooltip
 from barcodegui.gui.window.choosing import ask, file_to_write
 from barcodegui.project.model import Project
 from barcodegui.report.export import write_table
@@ -46,13 +46,13 @@ class SimulateScreen(QWidget):
         self.design, self.planner = DesignForm(session), PlanForm(session)
         self.forms = QTabWidget(documentMode=True)
         for title, form in (("Experiment", self.design), ("Plan my sampling", self.planner)):
-            scroll = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+            scroll = configured(QScrollArea(widgetResizable=True), frameShape=QFrame.Shape.NoFrame)
             scroll.setWidget(form)
             self.forms.addTab(scroll, title)
         self.forms.setFixedWidth(self.design.minimumSizeHint().width() + 40)
         self.status, self.advice = label(muted=True), label(wrap=True, bold=True)
         self.stop = button("Stop", partial(session.workers.cancel, SIMULATING), "Keep what has finished")
-        self.across = QComboBox(accessibleName="Setting along the axis")
+        self.across = configured(QComboBox(), accessibleName="Setting along the axis")
         self.across.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.ties = QCheckBox("Count ties as right")
         self.ties.setToolTip(tooltip("As Abdo and Golding do. Otherwise one of the tied species is drawn at random."))
@@ -60,7 +60,7 @@ class SimulateScreen(QWidget):
         self.chart.clear("Choose a published table or your own grid, and press Simulate.")
         formats = dict.fromkeys([*PERCENTAGES.values(), "seconds"], ".1f")
         self.table = TableView(SuccessFigure.name, formats=formats, empty="The figures will appear here.")
-        self.number = QSpinBox(accessibleName="Replicate to open", minimum=1, prefix="Replicate ")
+        self.number = configured(QSpinBox(), accessibleName="Replicate to open", minimum=1, prefix="Replicate ")
         self.open = button("Open as a library", self._open, "The selected row's replicate, with its samples")
         self.save = button("Save table…", self._save)
         self._picture = button("Save figure…", self.chart.save_figure)
@@ -91,13 +91,10 @@ class SimulateScreen(QWidget):
         self._show()
 
     def _lay_out(self) -> None:
-        splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
-        splitter.addWidget(self.chart)
-        splitter.addWidget(self.table)
-        splitter.setSizes([2400, 1000])
+        halves = splitter("simulate", Qt.Orientation.Vertical, {self.chart: 2400, self.table: 1000})
         above = row(self.status, self.stop, None, self.ties, self.across)
         below = row(self.number, self.open, None, self._picture, self.save)
-        results = column(above, self.advice, splitter, below, margin=8)
+        results = column(above, self.advice, halves, below, margin=8)
         results.setStretch(2, 1)
         self.setLayout(row(self.forms, panel(results), spacing=0))
 

@@ -88,7 +88,8 @@ class Groups:
         def choose() -> Ints:
             rows = species_rows(self._training, label)
             rows = rows[self._training.owners[rows] != left_out]
-            return rows.take(representatives(self._informative(rows), self._most))
+            chosen: Ints = rows[representatives(self._informative(rows), self._most)]
+            return chosen
 
         return choose() if left_out >= 0 else self._training.derived(("representatives", label, self._most), choose)
 

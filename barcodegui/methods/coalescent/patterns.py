@@ -82,7 +82,8 @@ def representatives(codes: Codes, most: int) -> Ints:
         shares[chosen[place]] -= 1
         gaps = np.minimum(gaps, ((variants & variants[chosen[place]]) == 0).sum(axis=1))
         covered |= known[chosen[place]]
-    return distinct.take(chosen)
+    rows: Ints = distinct[chosen]
+    return rows
 
 
 @fast_kernel
