@@ -17,6 +17,7 @@ SAFE_FALLBACK = 0.9  # the least probability at which a genus or family is named
 SERIOUS_RIVAL = 0.25  # of the pick's probability
 LEAST_CANDIDATES, MOST_CANDIDATES = 3, 12
 CLOSE_RIVAL = 0.03
+CONSPECIFIC, SURE_OVERLAP = 0.01, 300  # a distance and a number of sites
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,8 @@ class Judge:
         faults = "".join(f" {flag.text}" for flag in flags if flag.severe)
         if chances.missing > 0.5 and not (conflict and self._has_close_match(chances)):
             reason = self._against_own_kind(chances, chances.nearest_species) + reasons.asides(reference, chances, None)
-            return Verdict.UNKNOWN, self._fallback(chances), f"Probably not in the library. {reason}{faults}"
+            label = self._as_unnamed_match(chances) or self._fallback(chances)
+            return Verdict.UNKNOWN, label, f"Probably not in the library. {reason}{faults}"
         subject = pick if pick >= 0 else likeliest
         group = _rivals(vote, chances, subject)
         if probability >= self.policy.confidence and len(group) == 1 and not conflict and not faults:
@@ -112,6 +114,15 @@ class Judge:
                 if known + chances.missing * max(seen.higher[rank] for seen in chances.sightings) >= SAFE_FALLBACK:
                     return names[group] if rank else f"{names[group]} sp."
         return ""
+
+    def _as_unnamed_match(self, chances: Chances) -> str:
+        """The genus or family of a record that is not named to species, if the sample is plainly its conspecific."""
+        labels = set()
+        for seen in chances.sightings:
+            taxon, named = self.reference.taxa[seen.nearest.specimen], next(iter(seen.matches.values()))
+            close = seen.nearest.distance <= CONSPECIFIC < named.distance and seen.nearest.overlap >= SURE_OVERLAP
+            labels.add((f"{taxon.genus} sp." if taxon.genus else taxon.family) if close else "")
+        return labels.pop() if len(labels) == 1 else ""
 
     def _loci(self, vote: Vote, by_locus: Mapping[str, Vote], chances: Chances) -> tuple[LocusCall, ...]:
         calls = []

@@ -177,3 +177,8 @@ def test_the_reason_quotes_the_locus_that_decides(fasta):
     assert (call.verdict, call.species) == (Verdict.CONFIDENT, NAMES[0])
     assert "over 500 sites" in call.reason
     assert call.reason.endswith("those at second.")
+
+
+def test_an_unknown_sample_takes_the_genus_of_a_matching_record_without_a_species(calls):
+    (call,) = calls([CODES[0]], ["Bus sp.", *NAMES[5:]], CODES[[0, *range(5, 60)]])
+    assert (call.verdict, call.identification, call.nearest) == (Verdict.UNKNOWN, "Bus sp.", "r0")

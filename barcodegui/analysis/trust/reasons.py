@@ -32,9 +32,9 @@ def how_near(reference: Reference, chances: Chances, species: int) -> str:
 def clear_lead(reference: Reference, chances: Chances, pick: int) -> str:
     rivals = [(species, match) for species, match in chances.sightings[0].matches.items() if species != pick]
     if not rivals:
-        return f"{how_near(reference, chances, pick)}; the library has no other species to compare."
+        return f"{how_near(reference, chances, pick)}; the library has no other {reference.rank} to compare."
     rival, match = rivals[0]
-    next_best = f"the next species, {reference.species[rival]}, is {percent(match.distance)} away"
+    next_best = f"the next {reference.rank}, {reference.species[rival]}, is {percent(match.distance)} away"
     return f"{how_near(reference, chances, pick)}; {next_best}."
 
 
