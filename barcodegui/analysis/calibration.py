@@ -65,7 +65,7 @@ def higher_groups(reference: Reference) -> list[tuple[list[str], Ints]]:
         taxa = [reference.taxa[specimen] for specimen in first[labels >= 0].tolist()]
         families = {taxon.genus: taxon.family for taxon in taxa if taxon.lineage and taxon.family}
         genera = [taxon.genus if reference.rank is not Rank.GENUS else "" for taxon in taxa]
-        found = []
+        found: list[tuple[list[str], Ints]] = []
         for names in (genera, [families.get(taxon.genus, "") for taxon in taxa]):
             places = {name: place for place, name in enumerate(sorted(set(names) - {""}))}
             found.append((list(places), np.array([places.get(name, -1) for name in names], np.int64)))

@@ -44,7 +44,8 @@ class Surroundings:
     def log_distance(self) -> Floats:
         """In log units of 1%. One difference is added, so that a match over few sites counts for less."""
         present = self.species >= 0
-        return np.log(100 * np.where(present, self.distance + 1 / np.maximum(self.overlap, 1), NO_RIVAL))
+        logs: Floats = np.log(100 * np.where(present, self.distance + 1 / np.maximum(self.overlap, 1), NO_RIVAL))
+        return logs
 
 
 def species_terms(around: Surroundings) -> Floats:
