@@ -41,8 +41,8 @@ def test_a_grid_gives_the_figures_of_a_script_and_can_be_saved(user, screen, tmp
     with choosing(tmp_path / "grid.xlsx"):
         user.click(screen.save)
     user.settle()
-    book = load_workbook(tmp_path / "grid.xlsx", load_merged_cells=False)
-    header, *rows = book.get_sheet_by_index(0).to_python()
+    book = load_workbook(tmp_path / "grid.xlsx")
+    header, *rows = book.get_sheet_by_index(0, load_merged_cells=False).to_python()
     assert [row[header.index("success")] for row in rows] == expected.column("success")
     with choosing(tmp_path / "grid.svg"):
         user.click_button("Save figure…")

@@ -87,7 +87,7 @@ class Coalescent(Method):
         "library",
         "Prior",
         "Library weighs each species by its specimens, up to the sequences per species, and names more samples right. "
-        "Uniform is the paper's choice, and is better for rare species.",
+        "Uniform is the paper's choice, and suits samples that are collected unlike the library.",
         choices=("library", "uniform"),
     )
     genealogies: int = parameter(
