@@ -17,7 +17,7 @@ from barcodegui.project.model import Project
 
 if TYPE_CHECKING:
     from barcodegui.core.records import Record
-    from barcodegui.core.specimens import Reference, Samples
+    from barcodegui.core.specimens import Samples
     from barcodegui.methods.base import Method
 
 R = TypeVar("R")
@@ -31,6 +31,7 @@ class _Placing:
     title: str
     library: Library | None  # if it is to be replaced
     records: tuple[Record, ...]
+    replacing: Library | None = None
 
 
 class Session(QObject):
@@ -78,13 +79,14 @@ class Session(QObject):
         """The samples' records, with any change that is still being placed."""
         return self.project.records if self._placing is None else self._placing.records
 
-    def open_library(self, reference: Reference, name: str) -> None:
+    def open_library(self, library: Library) -> None:
         """Use another library. Samples that are open are placed on it first, in a worker."""
-        self._place(_Placing("Open library", Library(name, reference), self.records))
+        self._place(_Placing("Open library", library, self.records, self.project.library))
 
     def set_records(self, title: str, records: Sequence[Record], then: Callable[[], object] | None = None) -> None:
         """Change the samples, once they have been placed on the library in a worker."""
-        self._place(_Placing(title, self._placing.library if self._placing else None, tuple(records)), then)
+        pending = self._placing or _Placing(title, None, ())
+        self._place(replace(pending, title=title, records=tuple(records)), then)
 
     def _place(self, change: _Placing, then: Callable[[], object] | None = None) -> None:
         library, records = change.library or self.project.library, self.project.records
@@ -97,15 +99,11 @@ class Session(QObject):
         def done(samples: Samples | None) -> None:
             project = replace(self.project, library=change.library or self.project.library)
             loci = [None if held is None else held.source.loci for held in (project.library, library)]
-            if project.records is not records or loci[0] is not loci[1]:
+            amended = change.library is not None and self.project.library is not change.replacing
+            if project.records is not records or loci[0] is not loci[1] or amended:
                 self.failed.emit(f"“{change.title}” was not done, because the project changed meanwhile.")
                 return
-            dropped = len(self.project.curation) if change.library else 0
             self.apply(change.title, project.with_samples(change.records, samples))
-            if dropped:
-                self.noticed.emit(
-                    f"Your changes to the previous library ({dropped:,}) do not carry over. Undo brings it back."
-                )
             if then:
                 then()
 

@@ -61,14 +61,22 @@ def enlarged_library(project: Project, named: Mapping[str, Taxon], determiner: s
     source, samples = project.library.source, project.samples
     new = samples.take(np.array([samples.positions[sample] for sample in named]))
     lineages = {taxon.genus: taxon.lineage for taxon in source.taxa if taxon.lineage}
+    taxa = tuple(replace(taxon, lineage=lineages.get(taxon.genus, ())) for taxon in named.values())
+    meta = tuple({**meta, "determiner": determiner, "date determined": date} for meta in new.meta)
+    return joined_library(project.library, replace(new, taxa=taxa, meta=meta))
+
+
+def joined_library(library: Library, new: Samples) -> Library:
+    """`new` has been placed on this library, and its taxa are the names to add it under."""
+    source = library.source
     joined = replace(
         source,
         ids=source.ids + new.ids,
-        taxa=source.taxa + tuple(replace(taxon, lineage=lineages.get(taxon.genus, ())) for taxon in named.values()),
-        meta=source.meta + tuple({**meta, "determiner": determiner, "date determined": date} for meta in new.meta),
+        taxa=source.taxa + new.taxa,
+        meta=source.meta + new.meta,
         loci=tuple(_stacked(locus, new, len(source)) for locus in source.loci),
     )
-    return replace(project.library, source=_by_sequence(joined))
+    return replace(library, source=_by_sequence(joined), added=library.added + new.ids)
 
 
 def _stacked(locus: Locus, new: Samples, first_owner: int) -> Locus:

@@ -27,6 +27,7 @@ class Library:
     name: str
     source: Reference  # before curation
     curation: Mapping[str, Amendment] = field(default_factory=dict)  # by id
+    added: tuple[str, ...] = ()  # the specimens of `source` that were the user's samples
 
     @property
     def reference(self) -> Reference:

@@ -30,6 +30,7 @@ class Manifest:
     curation: Mapping[str, Amendment]
     setup: Setup
     decisions: Mapping[str, Decision]
+    added: tuple[str, ...] = ()
 
 
 def take_apart(project: Project) -> tuple[Manifest, dict[str, Part]]:
@@ -44,7 +45,9 @@ def take_apart(project: Project) -> tuple[Manifest, dict[str, Part]]:
     }
     parts = {name: part for name, part in named.items() if part is not None}
     name, program = library.name if library else "", f"BarcodeGUI {VERSION}"
-    return Manifest(FORMAT, program, tuple(parts), name, project.curation, project.setup, project.decisions), parts
+    added = library.added if library else ()
+    manifest = Manifest(FORMAT, program, tuple(parts), name, project.curation, project.setup, project.decisions, added)
+    return manifest, parts
 
 
 def pack(part: Part) -> Arrays:
@@ -67,7 +70,7 @@ def put_together(manifest: Manifest, read: Callable[[str], Arrays]) -> Project:
 
     source = part("library", reference_from)
     project = Project(
-        None if source is None else Library(manifest.library_name, source, manifest.curation),
+        None if source is None else Library(manifest.library_name, source, manifest.curation, manifest.added),
         part("records", _records) or (),
         part("samples", samples_from),
         manifest.setup,
@@ -77,6 +80,7 @@ def put_together(manifest: Manifest, read: Callable[[str], Arrays]) -> Project:
         manifest.decisions,
     )
     _check_settings(project)
+    require(all(source and id in source.positions for id in manifest.added), "its library lacks an added specimen")
     if source is not None and project.samples is not None:
         for locus in source.loci:
             placed = project.samples.locus(locus.name)

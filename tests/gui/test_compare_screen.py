@@ -6,13 +6,14 @@ from python_calamine import CalamineWorkbook
 
 from barcodegui.core.alignment import Alignment
 from barcodegui.methods.forest import Forest
+from barcodegui.project.library import Library
 from tests.analysis.test_compare import mislabelled
 from tests.gui.driver import choosing, wait
 from tests.support import make_reference, simulate
 
 
 def opened(user, reference, *methods):
-    user.session.open_library(reference, "library")
+    user.session.open_library(Library("library", reference))
     screen = user.screen("compare")
     for name, box in screen.choices.items():
         if box.isChecked() != (name in methods):
@@ -87,7 +88,7 @@ def test_results_outlive_a_correction_but_not_another_library(user):
     user.click(screen.start)
     user.settle()
     assert screen.methods.table.column("success") == [100]
-    user.session.open_library(make_reference(*simulate()), "another")
+    user.session.open_library(Library("another", make_reference(*simulate())))
     assert screen.notice.isVisible()
 
 

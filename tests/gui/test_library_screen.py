@@ -12,6 +12,7 @@ from barcodegui.core.specimens import Locus
 from barcodegui.io.fasta import fasta_text
 from barcodegui.io.read import read
 from barcodegui.project.decisions import Action, Decision
+from barcodegui.project.library import Amendment
 from barcodegui.project.model import Project
 from tests.gui.driver import choosing, pump
 from tests.support import make_reference, simulate
@@ -257,3 +258,18 @@ def test_a_refusal_or_a_stop_is_said_in_place_and_can_be_tried_again(user, monke
     assert page.notice.text() == "Stopped."
     click(user, "Try again")
     assert page.ready
+
+
+@pytest.mark.parametrize(
+    ("answer", "size", "kept"), [("Carry Over", 20, 1), ("Leave Behind", 20, 0), ("Cancel", 30, 1)]
+)
+def test_another_library_drops_no_correction_unasked(user, tmp_path, answer, size, kept):
+    library_screen(user)
+    user.session.curate("Exclude", {"r3": Amendment(excluded=True)})
+    newer = tmp_path / "newer.fasta"
+    newer.write_text("".join(f">r{row}|{NAMES[row]}\n{decode(CODES[row])}\n" for row in range(20)))
+    user.open_library(newer)
+    assert "1 correction" in user.dialog.text()
+    user.click_button(answer)
+    user.settle()
+    assert (len(user.project.library.source), len(user.project.curation)) == (size, kept)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,12 +13,13 @@ from PySide6.QtWidgets import QWidget
 from barcodegui.core.job import Job
 from barcodegui.core.taxon import Rank
 from barcodegui.gui.session import PREPARING, Session
-from barcodegui.gui.window.choosing import files_to_open, folder_to_open
+from barcodegui.gui.window.choosing import ask, files_to_open, folder_to_open
 from barcodegui.gui.window.dropping import dropped_paths
+from barcodegui.project.library import Library
 
 if TYPE_CHECKING:
-    from barcodegui.core.specimens import Reference
     from barcodegui.io.read import Reading
+    from barcodegui.project.carrying import Carried
 
 
 class Importer:
@@ -80,15 +82,47 @@ class Importer:
         current = self._session.project.library
         rank = current.source.rank if current else Rank.SPECIES
 
-        def work(job: Job) -> Reference:
+        def work(job: Job) -> Library:
             from barcodegui.analysis.load import library_from
 
-            return library_from([reading], job, rank=rank, diploid=diploid)
+            return Library(reading.name, library_from([reading], job, rank=rank, diploid=diploid))
 
-        def done(reference: Reference) -> None:
-            self._session.open_library(reference, reading.name)
+        def use(library: Library) -> None:
+            self._session.open_library(library)
             if then:
                 then()
+
+        self._session.run(PREPARING, work, lambda library: self._offer_to_carry(library, use))
+
+    def _offer_to_carry(self, new: Library, use: Callable[[Library], None]) -> None:
+        """The user's corrections and additions to the open library are never dropped unasked."""
+        old = self._session.project.library
+        if old is None or not (old.curation or old.added):
+            use(new)
+            return
+
+        def work(job: Job) -> Carried:
+            from barcodegui.project.carrying import carry_over
+
+            return carry_over(old, new, job)
+
+        def answer(library: Library) -> None:
+            if self._session.project.library is old:
+                use(library)
+            else:
+                self._offer_to_carry(new, use)
+
+        def done(carried: Carried) -> None:
+            kept, lost = _changes(carried.library), "\n".join(f"{notice}." for notice in carried.lost)
+            if kept:
+                question = f"Carry your changes over to “{new.name}”?"
+                detail = f"It can take {kept}." + f" These cannot go along:\n{lost}" * bool(lost)
+                answers = {"Carry Over": partial(answer, carried.library), "Leave Behind": partial(answer, new)}
+            else:
+                question = f"Open “{new.name}” without your {_changes(old)}?"
+                detail = f"{lost}\nTo keep a copy of the present library, cancel and export it.".strip()
+                answers = {"Leave Behind": partial(answer, new)}
+            ask(self._window, question, detail, answers)
 
         self._session.run(PREPARING, work, done)
 
@@ -101,3 +135,10 @@ class Importer:
             self._session.set_records("Add samples", records)
         if notices:
             self._session.noticed.emit(" ".join(f"{notice}." for notice in notices))
+
+
+def _changes(library: Library) -> str:
+    from barcodegui.report.figures.parts import count
+
+    made = {"correction": len(library.curation), "added specimen": len(library.added)}
+    return " and ".join(count(number, what) for what, number in made.items() if number)
