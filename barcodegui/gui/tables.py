@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QItemSelection, QModelIndex, QPersistentModelIndex, Qt, Signal
-from PySide6.QtGui import QAction, QColor, QFont, QGuiApplication, QKeySequence, QPainter, QPaintEvent
+from PySide6.QtGui import QAction, QColor, QFont, QGuiApplication, QKeySequence, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView, QWidget
 
 from barcodegui.core.table import Cell, Table
@@ -16,7 +16,7 @@ Formats = Mapping[str, str | Callable[[Any], str]]
 Colours = Mapping[str, Callable[[Any], str]]
 NO_INDEX = QModelIndex()
 NO_TABLE = Table("", (), ())
-WIDEST_COLUMN = 340
+WIDEST_COLUMN, SPARE_PADDING = 340, 8
 PAD = "\N{EN SPACE}"  # keeps a number clear of the text in the next column
 
 _DISPLAY, _TOOLTIP = Qt.ItemDataRole.DisplayRole.value, Qt.ItemDataRole.ToolTipRole.value
@@ -142,6 +142,7 @@ class TableView(QTableView):
         self.empty, self._wrap = empty, wrap
         self._model = TableModel(formats or {}, italic, colours or {}, tips or {}, self)
         self._search, self._silent = "", False
+        self._tightest: list[int] = []  # the columns' least widths
         self._texts: list[str] = []  # of the rows, made at the first search
         self.setModel(self._model)
         self.setAccessibleName(name)
@@ -211,6 +212,19 @@ class TableView(QTableView):
         if self.empty and not self._model.order:
             paint_placeholder(self, self.empty)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._squeeze()
+
+    def _squeeze(self) -> None:
+        """A table that is a little too wide gives up some of its padding rather than scroll."""
+        columns = range(len(self.table.columns))
+        over = self.horizontalHeader().length() - self.viewport().width()
+        spare = sum(self.columnWidth(column) for column in columns) - sum(self._tightest)
+        if 0 < over <= spare:
+            for column in columns:
+                self.setColumnWidth(column, self._tightest[column])
+
     def _moved(self, index: QModelIndex) -> None:
         if index.isValid() and not self._silent:
             self.row_selected.emit(self._model.order[index.row()])
@@ -242,3 +256,5 @@ class TableView(QTableView):
             texts = sorted((model.text(row, column) for row in range(min(60, len(model.order)))), key=len)[-3:]
             heading = measure(model.headerData(column, Qt.Orientation.Horizontal)) + 18
             self.setColumnWidth(column, min(WIDEST_COLUMN, max([heading, *(measure(text) + 20 for text in texts)])))
+        self._tightest = [self.columnWidth(column) - SPARE_PADDING for column in range(len(self.table.columns))]
+        self._squeeze()

@@ -32,7 +32,6 @@ from barcodegui.report.document_evidence import (
     decision_text,
     distance_text,
     evidence_page,
-    percent,
     reason_text,
     sentence,
     verdict_text,
@@ -50,7 +49,7 @@ from barcodegui.report.project_tables import (
     project_candidates,
     species_list,
 )
-from barcodegui.report.style import LIGHT
+from barcodegui.report.style import LIGHT, chance
 
 TITLE = "Identification report"
 ROWS_TO_A_PAGE = 100  # rows of the table of calls that take as long as one evidence page
@@ -69,7 +68,7 @@ MEANINGS = {
 def document(project: Project, job: Job) -> Iterator[Block]:
     """Blocks are made as they are asked for, so that thousands of evidence pages are never in memory at once."""
     run = latest_run(project)
-    metric = metric_of(make_method(run.method, run.parameters))
+    method = make_method(run.method, run.parameters)
     names = {sample: made.name for sample, made in project.decisions.items() if made.decided}
     calls = as_decided({call.query: call for call in run.calls}, names)
     opinions = {method_class(other.method).title: {c.query: c for c in other.calls} for other in project.opinions()}
@@ -89,7 +88,7 @@ def document(project: Project, job: Job) -> Iterator[Block]:
     )  # fmt: skip
     yield Grid(columns, _call_rows(project, run, anchors, job.part(0.03, listed)))
     yield Heading(plain("The library's reliability"), anchor="reliability", keep=320)
-    yield from _reliability(project, run, metric, job.part(listed, listed + 0.05))
+    yield from _reliability(project, run, metric_of(method), job.part(listed, listed + 0.05))
     yield from _curation(project)
     yield from methods_section(project, run)
     pages = job.part(listed + 0.05, 1, "Writing the evidence pages")
@@ -99,7 +98,7 @@ def document(project: Project, job: Job) -> Iterator[Block]:
             yield Heading(plain("Samples that need review"), new_page=True, anchor="evidence")
         new_page = number > 0 and call.verdict is not Verdict.UNUSABLE
         yield Heading(plain(call.query), 3, new_page, anchors[call.query])
-        yield from evidence_page(project, call, calls, opinions, metric, job.inner())
+        yield from evidence_page(project, call, calls, opinions, method, job.inner())
 
 
 def _summary(project: Project, run: Assignment) -> Iterator[Block]:
@@ -148,7 +147,7 @@ def _call_row(project: Project, call: Call, anchor: str) -> Row:
     reason = sentence(call, reason_text(call) + " " * bool(decision), LIGHT.muted) if call.needs_review else []
     name = [*taxon(final.name or "no name"), *[Run(" (by user)", LIGHT.accent)] * final.by_user]
     cells = [
-        plain(call.query), name, verdict_text(call.verdict), plain(percent(call.probability)), plain(call.nearest),
+        plain(call.query), name, verdict_text(call.verdict), plain(chance(call.probability)), plain(call.nearest),
         plain(distance_text(call.distance)),
     ]  # fmt: skip
     return Row(cells, [*reason, *decision], anchor)
@@ -166,7 +165,10 @@ def _reliability(project: Project, run: Assignment, metric: Metric, job: Job) ->
         figures.append((ReliabilityFigure(curve), caption))
     for locus in reference.loci:
         spread = distributions(reference, job, locus.name, metric)
-        caption = "Distances within and between the library's species" + ", from a random part of it" * spread.sampled
+        if not len(spread.within) and not len(spread.between):
+            continue
+        caption = "Distances within and between the library's species" + f" at {locus.name}" * (len(reference.loci) > 1)
+        caption += ", from a random part of it" * spread.sampled
         figures.append((HistogramFigure(spread, run.calls), caption + "; the marks are the samples that need review."))
     for start in range(0, len(figures), 2):
         pair = figures[start : start + 2]

@@ -11,7 +11,10 @@ from barcodegui.core.distance import SATURATED, Metric
 from barcodegui.core.job import Job
 from barcodegui.core.specimens import Reference
 from barcodegui.core.table import Table
+from barcodegui.methods.base import Method
+from barcodegui.methods.neighbours import metric_of
 from barcodegui.project.model import Project
+from barcodegui.project.run_tree import with_own_tree
 from barcodegui.report.document_blocks import (
     FIGURE_TYPE,
     GUTTER,
@@ -33,19 +36,12 @@ from barcodegui.report.figures.network import NetworkFigure
 from barcodegui.report.figures.sites import SitesFigure
 from barcodegui.report.figures.tree import TreeFigure
 from barcodegui.report.project_tables import library_of, status_of
-from barcodegui.report.style import LIGHT, SYMBOLS
+from barcodegui.report.style import LIGHT, SYMBOLS, chance
 
 LISTED_CANDIDATES, LISTED_SPECIMENS, SITE_BLOCKS = 4, 5, 2
 TREE_WIDTH, HISTOGRAM_HEIGHT = 390, 150
 LEAST_PLATE, ROOMY_PLATE = 310, 400  # heights; the second where the page has room to spare
 FIRST_DETAILS, LONGEST_DETAILS = ("voucher", "country", "bin"), 100
-
-
-def percent(probability: float | None) -> str:
-    """Rounding never turns a little doubt into certainty."""
-    if probability is None:
-        return ""
-    return ">99%" if probability >= 0.995 else "<1%" if probability < 0.005 else f"{probability:.0%}"
 
 
 def distance_text(distance: float | None) -> str:
@@ -89,17 +85,17 @@ def decision_text(project: Project, call: Call) -> list[Run]:
 
 
 def evidence_page(
-    project: Project, call: Call, calls: Mapping[str, Call], opinions: Mapping[str, Mapping[str, Call]], metric: Metric,
+    project: Project, call: Call, calls: Mapping[str, Call], opinions: Mapping[str, Mapping[str, Call]], method: Method,
     job: Job,
 ) -> Iterator[Block]:  # fmt: skip
     """`calls` label the samples in the figures. `opinions` holds other methods' calls, by the method's title."""
-    chance = [*muted("   probability of "), *taxon(call.species), *muted(f" {percent(call.probability)}")]
+    odds = [*muted("   probability of "), *taxon(call.species), *muted(f" {chance(call.probability)}")]
     yield Paragraph(
         [
             *verdict_text(call.verdict),
             *plain("   "),
             *taxon(call.identification, True),
-            *(chance if call.species else []),
+            *(odds if call.species else []),
         ]
     )
     field = (
@@ -122,7 +118,7 @@ def evidence_page(
             Row(
                 [
                     taxon(c.species),
-                    *map(plain, (percent(c.probability), c.nearest, distance_text(c.distance), f"{c.specimens:,}")),
+                    *map(plain, (chance(c.probability), c.nearest, distance_text(c.distance), f"{c.specimens:,}")),
                 ]
             )
             for c in call.candidates[: max(LISTED_CANDIDATES, len(call.tied))]
@@ -138,12 +134,13 @@ def evidence_page(
         )
     if project.samples is None or call.verdict is Verdict.UNUSABLE:
         return
-    reference = library_of(project)
+    reference, metric = library_of(project), metric_of(method)
     conflict = any(at.conflict for at in call.loci)
     for locus in [at.locus for at in call.loci] if conflict else [None]:
         if locus:
             yield Heading(plain(f"{call.query} at {locus}"), 3, keep=ROOMY_PLATE + 60)
         evidence = gather(reference, project.samples, call, job, locus, calls=calls, metric=metric)
+        evidence = with_own_tree(evidence, method, reference, project.samples, job)
         yield from _figures(reference, evidence, call, metric, job, roomy=not conflict)
 
 
@@ -162,7 +159,7 @@ def _figures(
     side = [(histogram, HISTOGRAM_HEIGHT), (NetworkFigure(evidence.network), height - HISTOGRAM_HEIGHT)]
     yield Plate(
         [(TREE_WIDTH, [(tree, height)]), (WIDTH - TREE_WIDTH - GUTTER, side)],
-        "Left: neighbour-joining tree of the nearest haplotypes (+2: two more specimens have that sequence; a "
+        "Left: tree of the nearest haplotypes (+2: two more specimens have that sequence; a "
         "triangle is a clade of one species). Right: the sample's distance among the library's, and the candidates' "
         "minimum spanning network (a tick for each difference; pale links are equally short alternatives).",
     )

@@ -79,8 +79,8 @@ def methods_paragraph(project: Project, run: Assignment) -> str:
         run.reliability.note.replace("Learnt from", "The calibration used"),
         *run.notes,
         f"A name was called confident only at a probability of {policy.confidence:g} or more.",
-        "Samples that needed review are shown with a neighbour-joining tree and a minimum spanning network of their "
-        "nearest haplotypes." * drawn,
+        "Samples that needed review are shown with a tree and a minimum spanning network of their nearest "
+        "haplotypes." * drawn,
         f"The final name of {count(decided, 'sample')} was decided by the user." * bool(decided),
         f"The random seed was {run.seed}.",
     ]  # fmt: skip

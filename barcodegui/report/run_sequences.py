@@ -25,6 +25,7 @@ NEAREST_SPECIES = 3
 class RunSequences:
     alignment: Alignment  # the samples, as "id|name|status", and then the library's specimens, as "id|name"
     features: Mapping[str, Mapping[str, str]]  # by those titles
+    specimens: Mapping[str, tuple[str, str]]  # the id and species behind each of the library's titles
     metric: Metric
     diploid: bool
     remark: str
@@ -61,11 +62,13 @@ def run_sequences(project: Project, job: Job, most: float = math.inf) -> RunSequ
         while title in features:
             title += "|second haplotype"
         features[title] = tags
+    named = [(reference.ids[owner], reference.names[owner]) for owner in library.owners.tolist()]
     codes = stack_rows([placed.alignment.codes, library.alignment.codes])
     at = f" at {placed.name}" if len(samples.loci) > 1 else ""
     return RunSequences(
         Alignment(tuple(features), codes if library.aligned else align_rows(codes, job)),
         features,
+        dict(zip(list(features)[len(placed.owners) :], named, strict=True)),
         metric_of(make_method(run.method, run.parameters)),
         library.diploid,
         f"It holds the {len(np.unique(placed.owners)):,} usable samples{at} and {scope}.",

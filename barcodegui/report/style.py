@@ -93,3 +93,10 @@ def name_runs(name: str) -> tuple[tuple[str, bool], ...]:
 
 def name_html(name: str) -> str:
     return "".join(f"<i>{escape(text)}</i>" if italic else escape(text) for text, italic in name_runs(name))
+
+
+def chance(probability: float | None) -> str:
+    """Never 0% or 100%, which no barcode can show."""
+    if probability is None:
+        return ""
+    return ">99%" if probability >= 0.995 else "<1%" if probability <= 0.005 else f"{probability:.0%}"

@@ -10,8 +10,11 @@ from barcodegui.core.job import Job
 from barcodegui.core.table import Table
 from barcodegui.io.newick import NEWICK, NEXUS, NHX, tree_text
 from barcodegui.io.tables_out import table_text, write_delimited
+from barcodegui.methods.registry import make_method
+from barcodegui.phylo import rooting
 from barcodegui.phylo.build import build_tree
 from barcodegui.project.model import Project
+from barcodegui.project.run_tree import outgroup_tips, tree_options
 from barcodegui.report.darwin_core import darwin_core_table
 from barcodegui.report.matrix import matrix_lines
 from barcodegui.report.project_tables import (
@@ -72,11 +75,18 @@ def write_distances(project: Project, path: Path, job: Job) -> str:
 
 def _write_tree(project: Project, path: Path, job: Job, form: str, plain: bool = False) -> str:
     shown = run_sequences(project, job.part(0, 0.1, "Building the tree"))
-    by_likelihood = latest_run(project).method == "ml" and len(shown.alignment) <= MOST_BY_LIKELIHOOD
-    method, title = ("ml", "maximum-likelihood") if by_likelihood else ("nj", "neighbour-joining")
-    built = build_tree(shown.alignment, job.part(0.1, 1), method, shown.metric, diploid=shown.diploid)
-    _write_text([tree_text(built.tree, form, plain, [shown.features[tip] for tip in built.tree.names])], path)
-    return " ".join([f"It is a {title} tree, rooted at its midpoint.", shown.remark, *map(str, built.notices)])
+    run = latest_run(project)
+    method = make_method(run.method, run.parameters)
+    kind, bootstrap, model = tree_options(method)
+    kind = kind if len(shown.alignment) <= MOST_BY_LIKELIHOOD else "nj"
+    built = build_tree(shown.alignment, job.part(0.1, 1), kind, shown.metric, bootstrap, shown.diploid, model)
+    outgroup = outgroup_tips(method, [shown.specimens.get(tip, ()) for tip in built.tree.names])
+    tree = rooting.ladderise(rooting.outgroup(built.tree, outgroup)) if outgroup else built.tree
+    _write_text([tree_text(tree, form, plain, [shown.features[tip] for tip in tree.names])], path)
+    said = f"It is a {'maximum-likelihood' if kind == 'ml' else 'neighbour-joining'} tree, rooted "
+    said += "on the outgroup" if outgroup else "at its midpoint"
+    said += f", with support from {bootstrap:,} bootstraps" * (bootstrap > 0)
+    return " ".join([f"{said}.", shown.remark, *map(str, built.notices)])
 
 
 write_newick = partial(_write_tree, form=NEWICK)

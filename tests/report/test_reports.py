@@ -18,9 +18,11 @@ from barcodegui.project.decisions import Action, Decision
 from barcodegui.project.library import Amendment
 from barcodegui.project.model import Project
 from barcodegui.project.running import run_method
-from barcodegui.report.document_evidence import percent
+from barcodegui.report.document import document
+from barcodegui.report.document_blocks import Plate
 from barcodegui.report.document_methods import methods_paragraph
 from barcodegui.report.export import export
+from barcodegui.report.style import chance
 from tests.drawing import AWKWARD, pdf_pages
 from tests.support import simulate
 
@@ -170,4 +172,12 @@ def test_loci_that_disagree_are_each_drawn_with_other_methods_opinions(tmp_path)
 
 
 def test_rounding_never_turns_doubt_into_certainty():
-    assert [percent(p) for p in (0.999, 0.994, 0.5, 0.001, None)] == [">99%", "99%", "50%", "<1%", ""]
+    assert [chance(p) for p in (0.999, 0.994, 0.5, 0.001, None)] == [">99%", "99%", "50%", "<1%", ""]
+
+
+def test_a_locus_without_distances_gets_no_histogram():
+    lone = Record("r1", decode(OTHER_CODES[1]), parse_name(NAMES[1]), "28S")
+    made = assigned([*library_of(CODES, "COI"), lone], [Record("plain", decode(CODES[0]))])
+    plates = [block for block in document(made, Job()) if isinstance(block, Plate)]
+    captions = " ".join(plate.caption for plate in plates)
+    assert len(made.reference.loci) == 2 and "at COI" in captions and "28S" not in captions

@@ -25,8 +25,10 @@ from barcodegui.gui.widgets import column, configured, panel, row, splitter
 from barcodegui.methods.neighbours import metric_of
 from barcodegui.methods.registry import METHOD_NAMES, make_method, method_class
 from barcodegui.project.review import Review
+from barcodegui.project.run_tree import has_own_tree, with_own_tree
 
 GATHERING = "Gathering evidence"
+REGROWING = "Making the sample's tree as the run did"
 TRACE_LINES = 18  # the height that a pair of reads needs
 PATIENCE_MS = 150  # how long the last sample's figures may stay under the next one's name
 
@@ -166,6 +168,7 @@ class EvidencePanel(QWidget):
         wanted = (call, self.locus.currentData(), project.library, project.samples, project.assignment)
         if wanted != self._wanted:
             self._wanted, self.evidence = wanted, None
+            self._session.workers.cancel(REGROWING)
             if not self._patience.isActive():
                 self._patience.start()
             self._gather()
@@ -209,6 +212,23 @@ class EvidencePanel(QWidget):
         self.histogram.show_distributions(spread)
         self.histogram.select(evidence.subject, evidence.distance)
         self.shown.emit()
+        self._regrow(evidence)
+
+    def _regrow(self, evidence: Evidence) -> None:
+        """Likelihood and bootstraps take a moment, so the neighbour-joining tree stands in until then."""
+        project = self._review.project
+        run, reference, samples = project.assignment, project.reference, project.samples
+        if run is None or reference is None or samples is None:
+            return
+
+        def done(found: Evidence) -> None:
+            if self.evidence is evidence and found is not evidence:
+                self.evidence = found
+                self.tree.replace_tree(found.tree)
+
+        if has_own_tree(method := make_method(run.method, run.parameters)):
+            work = partial(with_own_tree, evidence, method, reference, samples)
+            self._session.run(REGROWING, work, done, quiet=True)
 
     def _clear(self, message: str) -> None:
         self._patience.stop()

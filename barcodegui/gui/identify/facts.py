@@ -7,14 +7,7 @@ from barcodegui.core.calls import Call, Verdict
 from barcodegui.core.table import Cell, Table
 from barcodegui.gui.tables import Formats
 from barcodegui.project.model import Project
-from barcodegui.report.style import SYMBOLS
-
-
-def chance(probability: float | None) -> str:
-    """Never 0% or 100%, which no barcode can show."""
-    if probability is None:
-        return ""
-    return ">99%" if probability >= 0.995 else "<1%" if probability < 0.005 else f"{probability:.0%}"
+from barcodegui.report.style import SYMBOLS, chance
 
 
 def marked(verdict: str) -> str:

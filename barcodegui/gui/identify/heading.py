@@ -7,12 +7,11 @@ from PySide6.QtCore import QEvent, QSize
 from PySide6.QtWidgets import QFrame, QTextBrowser
 
 from barcodegui.core.calls import Call, Verdict
-from barcodegui.gui.identify.facts import chance
 from barcodegui.gui.views.canvas import theme_of
 from barcodegui.gui.widgets import configured
 from barcodegui.project.decisions import Action
 from barcodegui.project.review import Review
-from barcodegui.report.style import SYMBOLS, Theme, name_html
+from barcodegui.report.style import SYMBOLS, Theme, chance, name_html
 
 GAP = "&nbsp;" * 3
 

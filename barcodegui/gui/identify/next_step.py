@@ -5,6 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame
 
+from barcodegui.align.library import UNNAMED_LOCUS
 from barcodegui.gui.assigning import assign, can_assign
 from barcodegui.gui.identify.facts import notices_table
 from barcodegui.gui.session import Session
@@ -62,7 +63,8 @@ def _state(project: Project) -> str:
     if project.library:
         source = project.library.source
         loci = ", ".join(locus.name for locus in source.loci)
-        parts.append(f"Library: {project.library.name}, with {len(source):,} specimens ({loci}).")
+        named = f" ({loci})" * (loci != UNNAMED_LOCUS)
+        parts.append(f"Library: {project.library.name}, with {len(source):,} specimens{named}.")
     if project.records:
         parts.append(f"Samples: {len(project.sample_ids):,}.")
     return "\n".join(parts)

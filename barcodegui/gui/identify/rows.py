@@ -7,15 +7,15 @@ from PySide6.QtCore import QAbstractListModel, QObject, QRect, Qt
 from PySide6.QtGui import QColor, QFont, QIcon, QPainter
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from barcodegui.core.calls import Verdict
-from barcodegui.gui.identify.facts import chance
+from barcodegui.core.calls import Call, Verdict
+from barcodegui.core.distance import SATURATED
 from barcodegui.gui.tables import NO_INDEX, Index
 from barcodegui.gui.views.canvas import theme_of, verdict_icon
 from barcodegui.gui.widgets import tooltip
 from barcodegui.project.decisions import Action
 from barcodegui.project.model import Project
 from barcodegui.project.review import Review
-from barcodegui.report.style import Theme, name_runs
+from barcodegui.report.style import Theme, chance, name_runs
 
 MARKS = {Action.ACCEPTED: "✓ accepted", Action.RENAMED: "✓ renamed", Action.REJECTED: "✗ rejected"}
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
@@ -81,9 +81,19 @@ class RowPainter(QStyledItemDelegate):
             _draw_right(painter, lower, chance(call.probability) if sure else call.verdict, theme.verdict(call.verdict))
         _draw_runs(painter, upper, [(sample, False)], theme.muted)
         name = review.name(sample)
-        runs = name_runs(_shortened(name)) if name else [("No name" if call else "Not assigned yet", False)]
+        runs = name_runs(_shortened(name)) if name else _nameless(call, made.decided)
         _draw_runs(painter, lower, runs, theme.text if name else theme.muted)
         painter.restore()
+
+
+def _nameless(call: Call | None, decided: bool) -> list[tuple[str, bool]]:
+    if call is None:
+        return [("Not assigned yet", False)]
+    measured = [(each.distance, each.species) for each in call.candidates if each.distance is not None]
+    if decided or call.loci or not measured or min(measured)[0] >= SATURATED:
+        return [("No name", False)]
+    distance, species = min(measured)
+    return [(f"{distance:.1%} from ", False), *name_runs(species)]
 
 
 def _shortened(name: str) -> str:
@@ -102,11 +112,12 @@ def _draw_right(painter: QPainter, box: QRect, text: str, colour: str) -> None:
 def _draw_runs(painter: QPainter, box: QRect, runs: Sequence[tuple[str, bool]], colour: str) -> None:
     painter.setPen(QColor(colour))
     font = QFont(painter.font())
-    for text, italic in runs:
+    for place, (text, italic) in enumerate(runs, 1):
         font.setItalic(italic)
         painter.setFont(font)
         metrics = painter.fontMetrics()
-        fitting = metrics.elidedText(text, Qt.TextElideMode.ElideRight, box.width())
+        fits = metrics.horizontalAdvance(text + "…" * (place < len(runs))) <= box.width()
+        fitting = text if fits else metrics.elidedText(f"{text}…", Qt.TextElideMode.ElideRight, box.width())
         painter.drawText(box, _LEFT | Qt.TextFlag.TextDontClip, fitting)
         if fitting != text:
             return

@@ -43,4 +43,4 @@ class WorkingPanel(QWidget):
                 old.deleteLater()
             self.links = {title: button(literal(title), partial(self.table_requested.emit, title)) for title in titles}
             for link in self.links.values():
-                self._links.addWidget(link)
+                self._links.addWidget(link, alignment=Qt.AlignmentFlag.AlignLeft)

@@ -65,6 +65,14 @@ class TreeView(FigureView):
         else:
             self._show(FoldedTree(labelled), labelled.focus)
 
+    def replace_tree(self, labelled: LabelledTree | None) -> None:
+        """Another tree of the same tips, with the selection kept."""
+        figure = self.figure
+        chosen = figure.shape.tips[figure.chosen].id if figure and figure.chosen >= 0 else ""
+        self.show_tree(labelled)
+        if chosen:
+            self.select(chosen)
+
     def select(self, id: str) -> None:
         if self._whole and self.figure and self.figure.shape.labelled.find(id) < 0 <= self._whole.labelled.find(id):
             self.show_whole()

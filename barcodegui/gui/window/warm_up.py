@@ -13,7 +13,7 @@ from barcodegui.methods.registry import METHOD_NAMES, method_class
 
 MODULES = (
     "project.running", "project.file", "project.editing", "analysis.evidence", "analysis.distributions",
-    "analysis.folding", "analysis.audit", "analysis.compare", "io.newick", "report.project_tables",
+    "analysis.folding", "analysis.audit", "analysis.compare", "io.newick", "report.project_tables", "project.run_tree",
 )  # fmt: skip
 
 

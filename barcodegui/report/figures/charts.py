@@ -15,6 +15,8 @@ from barcodegui.report.figures.ink import CENTRE, RIGHT, Box, Figure, Ink, Run, 
 from barcodegui.report.figures.parts import SMALL, Key, count, draw_legend
 from barcodegui.report.style import name_html
 
+FEW_TRIALS = 10  # a point of the reliability curve with fewer is left out of the line
+
 
 class Axis(NamedTuple):
     title: str
@@ -161,15 +163,18 @@ class ReliabilityFigure(Figure):
     def draw(self, ink: Ink, view: Box, sheet: Box) -> None:
         theme, curve = ink.theme, self.reliability
         keys = [_key(ink, theme.accent, "This library, with 95% intervals"), _key(ink, theme.muted, "Ideal")]
+        pale = theme.tint(theme.accent, 0.45)
+        keys += [_key(ink, pale, f"Under {FEW_TRIALS} trials")] * any(trials < FEW_TRIALS for trials in curve.trials)
         frame = Frame(
             ink, view, sheet, Axis("Stated probability (%)", 100), Axis("Names that were right (%)", 100), keys
         )
         frame.curve(np.array([0, 100.0]), np.array([0, 100.0]), theme.muted)
-        frame.curve(100 * np.array(curve.stated), 100 * np.array(curve.observed), theme.accent, 1.6)
+        firm = np.array(curve.trials) >= FEW_TRIALS
+        frame.curve(100 * np.array(curve.stated)[firm], 100 * np.array(curve.observed)[firm], theme.accent, 1.6)
         for stated, observed, trials in zip(curve.stated, curve.observed, curve.trials, strict=True):
             x, y = frame.x(100 * stated), frame.y(100 * observed)
             low, high = wilson_interval(observed * trials, trials)
-            ink.line(x, frame.y(100 * low), x, frame.y(100 * high), theme.tint(theme.accent, 0.6))
-            ink.circle(x, y, 3.5, theme.accent)
+            ink.line(x, frame.y(100 * low), x, frame.y(100 * high), pale)
+            ink.circle(x, y, 3.5, theme.accent if trials >= FEW_TRIALS else pale)
             hint = f"Stated {stated:.1%}, right {observed:.1%}<br>{count(trials, 'trial')}"
             ink.offer(Box(x - 7, y - 7, 14, 14), Target(hint))

@@ -183,7 +183,8 @@ class TreeFigure(Figure):
         return list(zip(middles[seen].tolist(), stretches[seen].tolist(), strict=True))
 
     def _labels(self, ink: Ink, projection: Projection, rows: Sequence[tuple[float, bool]], reach: Floats) -> None:
-        shape, boxes, guides = self.shape, [], []
+        shape, guides = self.shape, []
+        boxes: list[Floats] = []
         for row, stretch in rows:
             node = int(shape.leaves[int(row)])
             sample = not shape.inner[node] and shape.tips[node].sample
