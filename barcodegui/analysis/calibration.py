@@ -19,7 +19,7 @@ from barcodegui.core.specimens import Locus, Reference
 from barcodegui.core.taxon import Rank
 from barcodegui.methods.neighbours import locus_training
 
-BASE_SHARE = 0.16  # of samples from missing species, even where every known species is well sampled
+BASE_SHARE = 0.15  # of samples from missing species, even where every known species is well sampled
 FEW_TRIALS = 100
 CACHED_FROM = 2000  # rows; a smaller library is learnt faster than it is loaded
 HIGHER_RANKS = ("genus", "family")
@@ -33,6 +33,7 @@ class Calibration:
     groups: Floats  # coefficients of `group_terms`, for each of HIGHER_RANKS
     reach: Floats  # for each of those, the distance beyond which no trial shows a missing species to be in it
     far: Floats  # the distance beyond which hardly any missing species lies
+    sites: Floats  # hardly any trial overlapped its nearest specimen at fewer sites than this
     curve: Floats  # stated probability, observed success and trials, by tenth of probability
     counts: Ints  # trials with the species present, and missing
 
@@ -120,7 +121,8 @@ def _learn(reference: Reference, locus: Locus, metric: Metric, fragments: bool, 
     species, curve = _fit_species(trials, start, expected_missing_share(reference), job)
     far = np.quantile(distance[nearest >= 0], 0.995) if (nearest >= 0).any() else 0.0
     counts = np.array([len(trials.has_others), (nearest >= 0).sum()])
-    return Calibration(species, np.array(coefficients), np.array(reach), np.array(far), curve, counts)
+    sites = np.quantile(trials.present.overlap[:, 0], 0.02) if len(trials.has_others) >= FEW_TRIALS else np.inf
+    return Calibration(species, np.array(coefficients), np.array(reach), np.array(far), np.array(sites), curve, counts)
 
 
 def _fit_species(trials: Trials, start: Mapping[str, float], missing_share: float, job: Job) -> tuple[Floats, Floats]:

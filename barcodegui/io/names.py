@@ -44,7 +44,7 @@ _SUBMITTER_TAG = re.compile(r"[A-Za-z]+-\d{4}[a-z]?")
 _MORPHOSPECIES = re.compile(
     rf"(?i:m?sp|species|morpho(?:species)?|m?otu|taxon)(?:[. -]*\d\w*|[. -]+\w|[A-Z])|{BIN.pattern}"
 )
-_GLUED_QUALIFIER = re.compile(r"(?<= )(?:(sp|cf|aff|nr|ssp|subsp|var|n)\.(?=\w)|(cf|nr)(?=[a-z]{4}))")
+_GLUED_QUALIFIER = re.compile(r"(?<= )(sp|cf|aff|nr|ssp|subsp|var|n)\.(?=\w)")
 
 
 @lru_cache(maxsize=1 << 17)
@@ -102,7 +102,7 @@ def _split(label: str) -> list[str]:
     text = re.sub(r"^(\S+) ([a-z]{3,}) ((?:cf|aff|nr)\.?)$", r"\1 \3 \2", text)
     text = re.sub(r"^(\S+) (?:sp\.? )?(?:ex )?(?:gr\.?|group) ([a-z]{3,})", r"\1 \2 group", text)
     text = re.sub(r"(?<=[a-z])(?: ?/ ?| or )(?:[A-Z][a-z]*\.? )?(?=[a-z]{3})", "/", text)
-    text = _GLUED_QUALIFIER.sub(lambda match: f"{match[1] or match[2]}. ", text)
+    text = _GLUED_QUALIFIER.sub(r"\1. ", text)
     text = re.sub(r"^([A-Z]\.)(?=[a-z])", r"\1 ", text)
     text = re.sub(r"^\?? ?(\S+) (?:\? ?([a-z]+)|([a-z]+) ?\?)", lambda m: f"{m[1]} cf. {m[2] or m[3]}", text)
     words = text.split()
@@ -145,6 +145,8 @@ def _specific_part(words: list[str], embedded: bool) -> tuple[str, bool, str]:
         # "aff." and "nr." assert another species; "cf." only doubts this one.
         code = _split_code(rest[1:], embedded)
         return f"{qualifier} {epithet} {code}".strip(), True, epithet if qualifier == "cf." else ""
+    if run_together := re.fullmatch(r"cf([a-z]{4,})|nr[a-z]{4,}", first):  # provisional, and kept as it is spelt
+        return first, True, run_together[1] or ""
     if not is_epithet(first):
         if not _INTERIM.fullmatch(first) or is_plain(first) or first in AUTHOR_WORDS:
             return "", False, ""

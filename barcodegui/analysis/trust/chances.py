@@ -14,10 +14,10 @@ from barcodegui.analysis.calibration import (
     prior_log_odds,
     typical_length,
 )
-from barcodegui.analysis.trust.surroundings import CANDIDATES, FULL_LENGTH, Surroundings
+from barcodegui.analysis.trust.surroundings import FULL_LENGTH, Surroundings
 from barcodegui.analysis.trust.trials import species_sizes
 from barcodegui.core.alignment import haplotypes
-from barcodegui.core.arrays import Bools
+from barcodegui.core.arrays import Bools, Codes, Floats
 from barcodegui.core.distance import Metric
 from barcodegui.core.job import Job
 from barcodegui.core.specimens import Locus, Reference, Samples
@@ -25,6 +25,7 @@ from barcodegui.methods.neighbours import locus_training
 from barcodegui.methods.training import Training
 
 FRAGMENT_SHARE = 0.75  # of the library's typical length
+SURELY_SHORT = 300  # bases
 LIKELY = 0.5
 FAR_ENOUGH = 0.18  # nothing nearer than this is called contamination, however tight the library
 
@@ -105,44 +106,44 @@ def weigh_samples(
     return [_join(sightings, shift) for sightings in by_sample]
 
 
+def _weigh(
+    reference: Reference, locus: Locus, queries: Codes, around: Surroundings, metric: Metric, job: Job
+) -> tuple[Floats, Floats, Bools, Bools]:
+    """By query: its candidates' log odds, the chances of genus and family, and whether it is short, and far."""
+    overlap, length = around.overlap[:, 0], typical_length(locus)
+    short = overlap < min(FULL_LENGTH, FRAGMENT_SHARE * length)
+    usual = calibrate(reference, locus, metric, job.part(0, 0.5))
+    # A ragged library's own trials already show what a middling overlap is worth.
+    cut = short & ((overlap < usual.sites) | (np.count_nonzero(queries, axis=1) < SURELY_SHORT))
+    # A fragment is judged both ways, so that it never gets more credit than a whole read as far away.
+    log_odds = usual.log_odds(replace(around, overlap=np.where(cut[:, np.newaxis], int(length), around.overlap)))
+    higher, far = np.empty((len(queries), 2)), np.empty(len(queries), bool)
+    for fragments in (False, True):
+        if len(rows := np.flatnonzero(cut == fragments)):
+            learnt, part = calibrate(reference, locus, metric, job.part(0.5, 1), fragments), around.take(rows)
+            if fragments:
+                log_odds[rows] = np.minimum(log_odds[rows], learnt.log_odds(part))
+            far[rows] = part.distance[:, 0] > max(FAR_ENOUGH, float(learnt.far))
+            for rank, (_, groups) in enumerate(higher_groups(reference)):
+                higher[rows, rank] = learnt.group_chance(part, rank, groups)
+    return log_odds, higher, short, far
+
+
 def _sight(reference: Reference, locus: Locus, placed: Locus, metric: Metric, job: Job) -> list[Sighting]:
     training = locus_training(reference, locus)
     distinct, places = haplotypes(placed.alignment.codes)
     queries = placed.alignment.codes[distinct]
     hits = training.nearest_species(queries, metric, job.part(0, 0.3))
     around = Surroundings.of(hits, species_sizes(training))
-    # A long read that barely overlaps its nearest specimen is as uncertain as a short one.
-    length = typical_length(locus)
-    short = hits.overlap[:, 0] < min(FULL_LENGTH, FRAGMENT_SHARE * length)
-    log_odds, higher = np.full((len(queries), CANDIDATES), np.inf), np.empty((len(queries), 2))
-    far = np.zeros(len(queries), bool)
-    # A fragment is judged both ways, so that it never gets more credit than a whole read as far away.
-    for fragments, rows in ((False, np.arange(len(queries))), (True, np.flatnonzero(short))):
-        if len(rows):
-            step = job.part(0.6, 0.9) if fragments else job.part(0.3, 0.6)
-            learnt, part = calibrate(reference, locus, metric, step, fragments), around.take(rows)
-            judged = learnt.log_odds(part if fragments else _whole(part, short, length))
-            log_odds[rows] = np.minimum(log_odds[rows], judged)
-            far[rows] = part.distance[:, 0] > max(FAR_ENOUGH, float(learnt.far))
-            for rank, (_, groups) in enumerate(higher_groups(reference)):
-                higher[rows, rank] = learnt.group_chance(part, rank, groups)
+    log_odds, higher, short, far = _weigh(reference, locus, queries, around, metric, job.part(0.3, 0.9))
     closest = np.stack([hits.distance[:, 0], training.owners[hits.row[:, 0]], hits.overlap[:, 0]], axis=1)
     if (training.labels < 0).any():
         unnamed = training.index.search(queries, np.where(training.labels < 0, 0, -1), 1, metric, job.part(0.9, 1))
         nearer = unnamed.distance[:, 0] < hits.distance[:, 0]
         closest[nearer] = np.hstack([unnamed.distance, training.owners[unnamed.row], unnamed.overlap])[nearer]
         far &= ~nearer
-    columns = (
-        hits.group,
-        hits.distance,
-        training.owners[hits.row],
-        hits.overlap,
-        log_odds,
-        closest,
-        higher,
-        short,
-        far,
-    )
+    specimens = training.owners[hits.row]
+    columns = (hits.group, hits.distance, specimens, hits.overlap, log_odds, closest, higher, short, far)
     sightings = []
     for species, distances, owners, overlaps, odds, best, chances, cut, off in zip(
         *(column.tolist() for column in columns), strict=True
@@ -154,10 +155,6 @@ def _sight(reference: Reference, locus: Locus, placed: Locus, metric: Metric, jo
         sightings.append(Sighting(training, matches, scores, nearest, tuple(chances), cut, off))
     job.check()
     return [sightings[place] for place in places.tolist()]
-
-
-def _whole(around: Surroundings, short: Bools, length: float) -> Surroundings:
-    return replace(around, overlap=np.where(short[:, np.newaxis], int(length), around.overlap))
 
 
 def _join(sightings: list[Sighting], shift: float) -> Chances:
