@@ -168,7 +168,7 @@ class TableView(QTableView):
 
     def set_table(self, table: Table | None) -> None:
         """Sorting is kept if the columns are the same."""
-        table, self._texts = table or NO_TABLE, []
+        table, self._texts, self._tightest = table or NO_TABLE, [], []
         if table.columns != self.table.columns:
             self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         self._model.show(table, self._order(table))
@@ -218,12 +218,9 @@ class TableView(QTableView):
 
     def _squeeze(self) -> None:
         """A table that is a little too wide gives up some of its padding rather than scroll."""
-        columns = range(len(self.table.columns))
-        over = self.horizontalHeader().length() - self.viewport().width()
-        spare = sum(self.columnWidth(column) for column in columns) - sum(self._tightest)
-        if 0 < over <= spare:
-            for column in columns:
-                self.setColumnWidth(column, self._tightest[column])
+        if sum(self._tightest) <= self.viewport().width() < self.horizontalHeader().length():
+            for column, width in enumerate(self._tightest):
+                self.setColumnWidth(column, width)
 
     def _moved(self, index: QModelIndex) -> None:
         if index.isValid() and not self._silent:

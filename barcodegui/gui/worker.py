@@ -1,4 +1,4 @@
-"""Long work on other threads. A worker touches nothing of Qt: the GUI thread collects what it leaves."""
+"""Long work on other threads. A worker touches no widget or signal: the GUI thread collects what it leaves."""
 
 import logging
 import threading

@@ -49,7 +49,7 @@ def with_own_tree(evidence: Evidence, method: Method, reference: Reference, samp
     if method.tree:
         key = ("tree made elsewhere", method.tree, samples.ids)
         tree = _cut(plain, *reference.derived(key, lambda: _given(method, reference, samples)))
-        how = "cut from the tree made elsewhere"
+        how = "From the tree made elsewhere"
     else:
         kind, bootstrap, model = tree_options(method)
         bootstrap = min(bootstrap, MOST_BOOTSTRAPS)
@@ -66,7 +66,8 @@ def with_own_tree(evidence: Evidence, method: Method, reference: Reference, samp
         return evidence
     tree.focus = next((place for place, tip in enumerate(tree.tips) if tip.sample and tip.id == evidence.subject), -1)
     tree.open_species = plain.open_species
-    tree.caption = f"{plain.caption.rpartition('; ')[0]}; {how}"
+    scope = plain.caption.rpartition("; ")[0]
+    tree.caption = f"{how}; {scope[:1].lower()}{scope[1:]}"  # a narrow view cuts off the end
     return replace(evidence, tree=tree)
 
 

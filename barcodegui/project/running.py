@@ -1,5 +1,7 @@
 """From files to calls, in the steps that the window takes."""
 
+from dataclasses import replace
+
 from barcodegui.analysis.assign import assign
 from barcodegui.analysis.example import LIBRARY, SAMPLES
 from barcodegui.analysis.load import library_from, samples_from
@@ -9,12 +11,19 @@ from barcodegui.core.job import Job
 from barcodegui.io.read import read
 from barcodegui.project.model import Project
 
+CIRCULAR = "This sample was itself added to the library, so the match is no independent evidence."
+
 
 def run_method(project: Project, job: Job, name: str | None = None) -> Assignment:
     """Assign the samples by the project's method, or by another."""
     if project.reference is None or project.samples is None:
         raise InputError("Open a library and some samples first.")
-    return assign(project.reference, project.samples, project.method(name), job, project.policy())
+    run = assign(project.reference, project.samples, project.method(name), job, project.policy())
+    added = set(project.library.added if project.library else ()).intersection(project.reference.positions)
+    if not added:
+        return run
+    calls = (replace(call, reason=f"{call.reason} {CIRCULAR}") if call.query in added else call for call in run.calls)
+    return replace(run, calls=tuple(calls))
 
 
 def example_project(job: Job) -> Project:

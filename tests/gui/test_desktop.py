@@ -141,3 +141,13 @@ def test_a_short_random_walk(reviewer, tmp_path):
     for _ in walk.run(150):
         assert not reviewer.faults, list(walk.trail)
     assert sum(map(bool, (walk.counts[name] for name in SCREENS))) > 1
+
+
+def test_a_table_a_little_too_wide_does_not_scroll(qtbot):
+    view = TableView("Candidates")
+    qtbot.addWidget(view)
+    view.show()
+    view.set_table(Table("", ("species", "distance"), [("Aus bus", 0.1)]))
+    view.resize(view.horizontalHeader().length() - 6, 200)
+    assert view.horizontalHeader().length() <= view.viewport().width()
+    view.set_table(Table("", tuple("abcde"), [tuple(range(5))]))

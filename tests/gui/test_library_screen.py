@@ -8,7 +8,9 @@ from python_calamine import CalamineWorkbook
 from barcodegui.analysis.audit import survey
 from barcodegui.core.alignment import Alignment
 from barcodegui.core.alphabet import decode
+from barcodegui.core.records import Record
 from barcodegui.core.specimens import Locus
+from barcodegui.gui.library.tree import TreePage
 from barcodegui.io.fasta import fasta_text
 from barcodegui.io.read import read
 from barcodegui.project.decisions import Action, Decision
@@ -273,3 +275,20 @@ def test_another_library_drops_no_correction_unasked(user, tmp_path, answer, siz
     user.click_button(answer)
     user.settle()
     assert (len(user.project.library.source), len(user.project.curation)) == (size, kept)
+
+
+def test_the_tree_follows_the_samples_and_decisions_and_compares_with_an_id_twice(user):
+    screen = library_screen(user)
+    user.session.set_records("Add", [Record("r3", decode(CODES[3]))])
+    user.settle()
+    user.assign()
+    user.screen("library")
+    (page,) = screen.findChildren(TreePage)
+    turn_to(user, screen, page)
+    user.click(page.with_samples)
+    user.session.apply("Rename", user.project.with_decisions({"r3": Decision(Action.RENAMED, "Bus meus")}))
+    user.settle()
+    assert [tip.name for tip in page.tree.figure.shape.tips if tip.sample] == ["Bus meus (by user)"]
+    page.with_before.trigger()
+    user.settle()
+    assert page.other.isVisible() and not user.message

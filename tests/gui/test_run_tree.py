@@ -34,7 +34,7 @@ def clades(tree):
 
 def test_likelihood_bootstraps_and_outgroup_reach_both_trees(user, assigned, tmp_path):
     shown = assigned("ml", model="JC69", bootstrap=5, outgroup=NAMES[-1])
-    assert shown.caption.endswith("ML, JC69, 5 bootstraps") and shown.tips[shown.focus].id == "mine"
+    assert shown.caption.startswith("ML, JC69, 5 bootstraps") and shown.tips[shown.focus].id == "mine"
     user.export("Tree in Newick", tmp_path / "tree.nwk")
     for tree, titles in (
         (shown.tree, shown.named_tree().names),
@@ -48,7 +48,7 @@ def test_likelihood_bootstraps_and_outgroup_reach_both_trees(user, assigned, tmp
 def test_a_tree_made_elsewhere_is_the_one_shown(assigned):
     rest = ",".join(f"{id}:1" for id in IDS[:-4])
     shown = assigned("nj", tree=f"((mine:1,({','.join(f'{id}:1' for id in IDS[-4:])}):1)88:1,({rest}):1);")
-    assert shown.caption.endswith("made elsewhere")
+    assert shown.caption.startswith("From the tree made elsewhere")
     beside = shown.tree.parent[shown.focus]
     assert {shown.tips[tip].name for tip in shown.tree.tips_under(beside) if tip != shown.focus} == {NAMES[-1]}
     assert shown.tree.support[beside] == pytest.approx(0.88)

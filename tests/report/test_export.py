@@ -204,7 +204,7 @@ def test_distance_matrix(project, tmp_path, monkeypatch):
 
 def test_a_matrix_tells_a_missing_distance_from_a_saturated_one():
     alignment = Alignment(("a", "b,", "c", "d"), encode_rows(["AAAA", "CCCC", "----AA", "AAAG"]))
-    shown = run_sequences.RunSequences(alignment, {}, Metric(), False, "")
+    shown = run_sequences.RunSequences(alignment, {}, {}, Metric(), False, "")
     assert list(matrix.matrix_lines(shown, ",", Job()))[:2] == ['K2P,a,"b,",c,d\n', "a,0.000000,Inf,,0.346574\n"]
 
 

@@ -90,7 +90,7 @@ def _nameless(call: Call | None, decided: bool) -> list[tuple[str, bool]]:
     if call is None:
         return [("Not assigned yet", False)]
     measured = [(each.distance, each.species) for each in call.candidates if each.distance is not None]
-    if decided or call.loci or not measured or min(measured)[0] >= SATURATED:
+    if decided or len(call.loci) > 1 or not measured or min(measured)[0] >= SATURATED:
         return [("No name", False)]
     distance, species = min(measured)
     return [(f"{distance:.1%} from ", False), *name_runs(species)]

@@ -1,6 +1,8 @@
 """The tree of the whole library, and how it differs from another."""
 
+from collections import Counter
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -21,13 +23,13 @@ from barcodegui.gui.widgets import button, column, configured, label, row
 from barcodegui.gui.window.choosing import files_to_open
 from barcodegui.io.newick import TREE_FORMATS, read_tree, with_ids
 from barcodegui.phylo.compare import Difference, compare_trees
-from barcodegui.project.library import Library
+from barcodegui.phylo.tree import Tree
 from barcodegui.project.review import Review
 
 BUILT_UNASKED = 5000  # specimens at an aligned locus; a larger tree waits for the button
 BUILDING, COMPARING = "Building the library's tree", "Comparing the trees"
 WAITING = "Choose a method and press Build."
-OUTDATED = "The library has changed since this tree was built. Press Build to bring it up to date."
+OUTDATED = "The library or the samples have changed since this tree was built. Press Build to bring it up to date."
 
 
 class TreePage(QWidget):
@@ -40,9 +42,9 @@ class TreePage(QWidget):
         self._session, self._locus, self._specimen = session, "", ""
         self._built: LabelledTree | None = None
         self._before: LabelledTree | None = None
-        self._library: Library | None = None  # that `_built` is of
+        self._made_of: tuple[object, ...] = ()  # the inputs of `_built`
         self._source: Reference | None = None  # the library as it was read
-        self._tried: Library | None = None  # so that a build which failed or was stopped does not start again
+        self._tried: tuple[object, ...] = ()  # so that a build which failed or was stopped does not start again
         self.method = configured(QComboBox(), accessibleName="Tree method")
         for name, title in TREE_TITLES.items():
             self.method.addItem(title, name)
@@ -73,8 +75,10 @@ class TreePage(QWidget):
         layout = column(tools, self.outdated, self.note, trees, margin=8)
         layout.setStretch(3, 1)
         self.setLayout(layout)
-        session.library_changed.connect(self._follow_library)
+        session.changed.connect(self._follow_library)
         session.changed.connect(self._enable)
+        for follow in (self._build_unasked, self._enable):
+            self.with_samples.toggled.connect(follow)
         self._reset()
 
     def set_locus(self, name: str) -> None:
@@ -89,7 +93,8 @@ class TreePage(QWidget):
     def _reset(self) -> None:
         self._session.workers.cancel(BUILDING)
         library = self._session.project.library
-        self._built = self._before = self._library = self._tried = None
+        self._built = self._before = None
+        self._made_of = self._tried = ()
         self._source, self._specimen = library.source if library else None, ""
         self.tree.clear(WAITING if library else NO_LIBRARY)
         self._show_alone()
@@ -97,16 +102,24 @@ class TreePage(QWidget):
 
     def _follow_library(self) -> None:
         library = self._session.project.library
-        if library and library.source is self._source:
+        if (library.source if library else None) is self._source:
             self._build_unasked()
         else:
             self._reset()
 
+    def _inputs(self) -> tuple[object, ...]:
+        """What a tree built now would show."""
+        project = self._session.project
+        if not self.with_samples.isChecked() or project.samples is None:
+            return (project.library,)
+        return project.library, project.samples, project.assignment, project.decisions
+
     def _build_unasked(self) -> None:
         library = self._session.project.library
-        if library is None or library is self._tried or not self.isVisible() or self.other.isVisible():
+        if library is None or self._inputs() == self._tried or not self.isVisible() or self.other.isVisible():
             return
-        small = len(library.source) <= BUILT_UNASKED and all(locus.aligned for locus in library.source.loci)
+        samples = len(self._session.project.sample_ids) * self.with_samples.isChecked()
+        small = len(library.source) + samples <= BUILT_UNASKED and all(locus.aligned for locus in library.source.loci)
         if small and self.method.currentData() == "nj" and not self.bootstrap.value():
             self._build()
 
@@ -117,7 +130,7 @@ class TreePage(QWidget):
         self.compare.setEnabled(self._built is not None)
         self.with_before.setEnabled(self._before is not None)
         self.alone.setEnabled(not self.other.isHidden())
-        self.outdated.setVisible(self._built is not None and self._library is not project.library)
+        self.outdated.setVisible(self._built is not None and self._made_of != self._inputs())
         known = project.reference is not None and self._specimen in project.reference.positions
         self.rename.setEnabled(known)
         self.exclude.setEnabled(known)
@@ -126,19 +139,21 @@ class TreePage(QWidget):
         project = self._session.project
         if (library := project.library) is None:
             return
-        self._tried, samples = library, project.samples if self.with_samples.isChecked() else None
+        self._tried, samples = self._inputs(), project.samples if self.with_samples.isChecked() else None
         calls = Review.of(project).labelled if samples else {}
         options = {"locus": self._locus, "method": self.method.currentData(), "bootstrap": self.bootstrap.value()}
         work = partial(whole_tree, library.reference, samples, calls, **options)
-        self._session.run(BUILDING, work, partial(self._show_built, library), ended=lambda: self._placeholder(WAITING))
+        self._session.run(
+            BUILDING, work, partial(self._show_built, self._tried), ended=lambda: self._placeholder(WAITING)
+        )
         self._placeholder(f"{BUILDING}…")
 
     def _placeholder(self, text: str) -> None:
         if self._built is None:
             self.tree.clear(text)
 
-    def _show_built(self, library: Library, built: LabelledTree) -> None:
-        self._before, self._built, self._library = self._built, built, library
+    def _show_built(self, inputs: tuple[object, ...], built: LabelledTree) -> None:
+        self._before, self._built, self._made_of = self._built, built, inputs
         self.tree.show_tree(built)
         if self._specimen:
             self.tree.select(self._specimen)
@@ -168,7 +183,7 @@ class TreePage(QWidget):
             given = get(built)
             other = LabelledTree(given.tree, given.tips, given.codes, first=list(built.colours))  # coloured alike
             other.caption = given.caption
-            return other, compare_trees(built.tree, other.tree)
+            return other, compare_trees(_told_apart(built), _told_apart(other))
 
         def done(found: tuple[LabelledTree, Difference]) -> None:
             other, difference = found
@@ -191,6 +206,16 @@ class TreePage(QWidget):
     def _select(self, specimen: str) -> None:
         self._specimen = specimen
         self._enable()
+
+
+def _told_apart(labelled: LabelledTree) -> Tree:
+    """An id stands twice for a sample that was added to the library, and for two haplotypes of one specimen."""
+    seen: Counter[str] = Counter()
+    names = []
+    for tip in labelled.tips:
+        seen[tip.id] += 1
+        names.append(tip.id + f" ({seen[tip.id]})" * (seen[tip.id] > 1))
+    return replace(labelled.tree, names=tuple(names))
 
 
 def _load(path: Path, reference: Reference | None, built: LabelledTree) -> LabelledTree:

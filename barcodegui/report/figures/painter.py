@@ -22,13 +22,15 @@ class PainterInk(Ink):
 
         if not len(ends):
             return
-        pen = QPen(QColor(colour), width)
+        pen, ratio = QPen(QColor(colour), width), self._painter.device().devicePixelRatio()
         if self.screen:
             upright = (ends[:, 0] == ends[:, 2]) | (ends[:, 1] == ends[:, 3])
             if upright.all():  # on whole pixels, so that they are sharp
                 ends = np.floor(ends) + 0.5
             if width <= 1:  # Qt draws a hairline some fifty times faster than any other
                 pen.setWidth(0)
+                if (side := round(ratio)) > 1:  # it is one device pixel wide, so dense screens get several abreast
+                    ends = np.vstack([ends + (step - (side - 1) / 2) / ratio for step in range(side)])
         self._painter.setPen(pen)
         if len(ends) == 1:
             self._painter.drawLine(QPointF(*ends[0, :2]), QPointF(*ends[0, 2:]))
