@@ -1,5 +1,6 @@
 """Joining records into specimens by their ids."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
@@ -9,6 +10,9 @@ import numpy as np
 from barcodegui.core.arrays import Ints
 from barcodegui.core.records import Record
 from barcodegui.core.taxon import Taxon
+
+# The loci of mitochondria and plastids, of which a specimen has one haplotype.
+ORGANELLAR = re.compile(r"CO.*|CYTB|1[26]S|ND.*|ATP.|D-loop|rbcL|matK|trn.*|rp[lo].*|ycf1|ndhF|atpB|tufA|psbA|UPA|23S")
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,7 +11,7 @@ from barcodegui.io.vocabulary import DESCRIPTIONS, is_plain, looks_latin
 _PAIR = re.compile(
     r"(?<![^\W_])(?=([A-Z][a-z]+(?:\d+(?=[ _]sp\d))?|[A-Z]\.?)[ _]+"  # genus
     r"(?:\([A-Z][a-z]+\)[ _]+)?(?:[x×][ _]|×)?"  # subgenus, hybrid sign
-    r"([a-z][a-zà-ÿ-]+)([^\W_]*))"  # epithet, and any code joined to it
+    r"([a-z][a-zà-ÿ-]*[a-zà-ÿ])([^\W_]*))"  # epithet, and any code joined to it
 )
 _CASELESS_PAIR = re.compile(r"(?<![^\W_])(?=([a-z]{4,})[ _]+([a-z]{4,}|sp|cf|aff)(?![^\W_]))")
 _INTERIM_PAIR = re.compile(r"(?<![^\W_])([A-Z][a-z]{3,})[ _]([A-Z]{3,}|[A-Z][a-z]{3,}\d\d|[a-z]{2,}[A-Z])(?![^\W_])")
@@ -21,6 +21,9 @@ _NUMBERED_EPITHET = re.compile(rf"^(?!(?:{'|'.join(UNITS | UNNAMED)})-?\d)([a-z-
 _INTERIM_TAIL = re.compile(r"[A-Z][A-Za-z]+\d+")
 # A slash between two epithets or two binomials is part of the name.
 _DELIMITER = re.compile(r"[|;\t]|, (?!\d{4})|,(?! )| - |(?<=[a-z])/(?! ?(?:[A-Z][a-z]*\.?[ _])?[a-z]{3})")
+_SUFFIX = re.compile(
+    r"\.(?:ab1|scf|seq|fa|fas|fasta)\b.*|(?<=[a-z]{2})-(?!DHJ|PS)[A-Z]{2,}-?\d{2}.*"
+)  # a file's, a voucher
 
 
 def find_name(text: str) -> int:
@@ -28,7 +31,8 @@ def find_name(text: str) -> int:
     first = -1
     for match in _PAIR.finditer(text):
         if _is_name(match[1], match[2], match[3]):
-            if (looks_latin(match[1]) or len(match[1]) == 3) and (first < 0 or looks_latin(match[2])):
+            is_sure = looks_latin(match[2]) or text[match.start() - 1] == "("
+            if (looks_latin(match[1]) or len(match[1]) == 3) and (first < 0 or is_sure):
                 return match.start()
             first = match.start() if first < 0 else first
     if first >= 0:
@@ -93,6 +97,8 @@ def _ends_name(word: str, place: int) -> bool:
 def name_among_codes(text: str, ends_in_voucher: bool) -> Taxon:
     """The name at the start of a label such as `Aus_bus_MNHN_12`, in which any code is likelier a voucher."""
     words = _DELIMITER.split(text, maxsplit=1)[0].replace("_", " ").split()
+    if len(words) > 1 and not words[1].startswith(("sp-", *UNITS)):
+        words[1] = _SUFFIX.sub("", words[1])
     if ends_in_voucher and _is_voucher(words):
         words.pop()
     return _name_in(tuple(words), ends_in_voucher)

@@ -92,7 +92,7 @@ def guess_columns(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> tup
 
 def _find_names(roles: list[Role], columns: Sequence[Sequence[str]], keys: Sequence[str]) -> None:
     """By content, where the headings promise no names, or "species" holds common names, or "ID" identifications."""
-    shares = [_share(_is_latin_binomial, values) for values in columns]
+    shares = [_share(is_latin_binomial, values) for values in columns]
     if Role.ID in roles and not {Role.SAMPLE, Role.VOUCHER, Role.ACCESSION}.isdisjoint(roles):
         place = roles.index(Role.ID)
         if shares[place] >= 0.5 and _share(re.compile(r"\d").search, columns[place]) < 0.5:
@@ -122,7 +122,7 @@ def guess_fields(rows: Sequence[Sequence[str]]) -> tuple[Role, ...]:
     roles = [_role_by_content(values) for values in columns]
     scores = [_name_score(values, place) if roles[place] is Role.IGNORE else 0 for place, values in enumerate(columns)]
     if Role.LINEAGE not in roles:
-        whole = max(_share(_is_latin_binomial, values) for values in columns)
+        whole = max(_share(is_latin_binomial, values) for values in columns)
         if whole < 0.5 and (place := _genus_before_epithet(rows, roles)) >= 0:
             roles[place : place + 2] = Role.GENUS, Role.SPECIES
         elif max(scores) > 0:
@@ -154,7 +154,7 @@ def _genus_before_epithet(rows: Sequence[Sequence[str]], roles: Sequence[Role]) 
     for place in range(len(roles) - 1):
         if roles[place] is roles[place + 1] is Role.IGNORE:
             pairs = [[cell.strip() for cell in row[place : place + 2]] for row in rows if len(row) > place + 1]
-            if 2 * sum(pair[0].isalpha() and _is_latin_binomial(" ".join(pair)) for pair in pairs) > len(rows):
+            if 2 * sum(pair[0].isalpha() and is_latin_binomial(" ".join(pair)) for pair in pairs) > len(rows):
                 return place
     return -1
 
@@ -187,20 +187,20 @@ def _role_by_content(values: Sequence[str]) -> Role:
         Role.FAMILY: lambda value: value.isalpha() and higher_rank(value) == "family",
     }
     role = next((role for role, test in tests.items() if _share(test, values) >= 0.5), Role.IGNORE)
-    return Role.IGNORE if role is Role.FAMILY and any(map(_is_latin_binomial, values)) else role
+    return Role.IGNORE if role is Role.FAMILY and any(map(is_latin_binomial, values)) else role
 
 
-def _is_latin_binomial(value: str) -> bool:
+def is_latin_binomial(value: str) -> bool:
     return find_name(value) == 0 and any(map(looks_latin, value.replace("_", " ").split()[:2]))
 
 
 def _is_bare_name(value: str) -> bool:
-    return value.replace(" ", "").isalpha() and _is_latin_binomial(value)
+    return value.replace(" ", "").isalpha() and is_latin_binomial(value)
 
 
 def _name_score(values: Sequence[str], place: int) -> float:
     """A binomial counts most, then an interim name, then a lone genus. The first field needs a binomial."""
-    binomials = _share(_is_latin_binomial, values)
+    binomials = _share(is_latin_binomial, values)
     taxa = [parse_name(value) for value in values]
     weaker = sum(bool(taxon.species) + 0.1 * bool(taxon.lineage or looks_latin(taxon.genus)) for taxon in taxa)
     score = 3 * binomials + weaker / max(1, len(values)) if place or binomials else 0

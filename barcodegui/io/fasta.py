@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import PurePosixPath
 
 from barcodegui.io.limits import MAX_RECORDS, check_limit
-from barcodegui.io.sequences import FOREIGN, clean, is_sequence_line, looks_like_dna
+from barcodegui.io.sequences import AMINO_ACID, FOREIGN, clean, is_prose, is_sequence_line, looks_like_dna
 from barcodegui.io.text import Text
 from barcodegui.io.titled import Titled
 
@@ -30,7 +30,7 @@ def parse_fasta(text: Text) -> Titled:
             _add_preamble(found, batch.pop(0), text.name)
         for entry in batch:
             title, _, body = entry.partition("\n")
-            if FOREIGN in (sequence := clean(body)):
+            if FOREIGN in (sequence := clean(body)) or AMINO_ACID in sequence:
                 _add_untidy(found, entry)
             else:
                 found.titles.append(title.strip().rstrip(","))
@@ -57,9 +57,21 @@ def _add_untidy(found: Titled, entry: str) -> None:
         letters, *header = _BURIED_HEADER.split(_COMMENT.sub("", line), maxsplit=1)
         body.append(letters)
         if header:
-            found.add(_unquoted(title), "".join(body))
+            _add_lines(found, _unquoted(title), body)
             title, body = header[0], []
-    found.add(_unquoted(title), "".join(body))
+    _add_lines(found, _unquoted(title), body)
+
+
+def _add_lines(found: Titled, title: str, lines: list[str]) -> None:
+    """Words between a header and its bases continue the header, as in PIR files. Later ones are skipped."""
+    bases = [line for line in lines if line.strip() and not is_prose(line)]
+    if not looks_like_dna("".join(bases)):
+        found.add(title, "".join(lines))
+        return
+    start = lines.index(bases[0])
+    found.add(" ".join([title, *filter(str.strip, lines[:start])]), "".join(bases))
+    if any(map(is_prose, lines)):
+        found.remark_on(found.titles[-1], "Lines of text were not read as bases")
 
 
 def _unquoted(title: str) -> str:

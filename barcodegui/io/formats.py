@@ -1,7 +1,9 @@
 """Telling a format by its content, and reading one file of it."""
 
+import io
 import re
 from collections.abc import Callable
+from itertools import chain, islice
 
 from barcodegui.core.errors import InputError
 from barcodegui.core.job import Job
@@ -28,13 +30,14 @@ def _is_fasta(head: str) -> bool:
     """Perhaps after a few lines of comment, but not where the headers are the first column of a table."""
     lines = head.split("\n", 40)[:40]
     first = next((place for place, line in enumerate(lines) if line.lstrip().startswith((">", '">'))), None)
-    return first is not None and not looks_like_dna(re.split("[\t,;]", lines[first].rstrip("\t,;"))[-1], 50)
+    return first is not None and not any(looks_like_dna(cell, 50) for cell in re.split("[\t,;]", lines[first]))
 
 
 def _is_bare(head: str) -> bool:
     lines = [line for line in head.split("\n", 40)[:40] if line.strip()]
     plain = [line for line in lines if not re.search(r"[,;|]|\S\t+\S", line) and looks_like_dna(line, 8)]
-    return 2 * len(plain) >= len(lines) and not any(map(_starts_with_id, plain))
+    has_wrapped_cell = any(re.search('[,;\t]"', line) for line in lines)
+    return 2 * len(plain) >= len(lines) and not has_wrapped_cell and not any(map(_starts_with_id, plain))
 
 
 def _starts_with_id(line: str) -> bool:
@@ -81,6 +84,18 @@ def read_document(text: Text, layout: Layout, job: Job) -> Reading:
     if text.is_damaged:
         reading.notify("Some letters could not be decoded and are shown as \ufffd; save the file as UTF-8 to keep them")
     return reading
+
+
+def read_worksheet(sheet: Sheet, layout: Layout, job: Job) -> Reading:
+    """A table, or FASTA that was pasted into one column."""
+    rows = iter(sheet.rows)
+    top = list(islice(rows, 40))
+    sheet.rows = chain(top, rows)
+    filled = [[cell for cell in cells if cell.strip()] for cells in top]
+    if max(map(len, filled), default=0) == 1 and _is_fasta("\n".join(chain(*filled))):
+        lines = "\n".join(" ".join(cells) for cells in sheet.rows)
+        return read_document(Text(sheet.name, io.StringIO(lines, newline=None), job.check), layout, job)
+    return read_table(sheet, layout, job)
 
 
 def read_table(sheet: Sheet, layout: Layout, job: Job) -> Reading:

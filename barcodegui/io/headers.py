@@ -138,7 +138,8 @@ class _Guessed:
         if start > 0 and not record.taxon.species:
             before = title[:start].rstrip(" \t;,-:")
             is_id = self._heads_differ and len(head) < start and not head.isalpha()
-            return _described(head if is_id else before, title[start:], sequence)
+            record = _described(head if is_id else before, title[start:], sequence)
+            return replace(record, locus=record.locus or locus_in(before[len(head) :]))
         if record.taxon.species and (self._has_latin or record.taxon.provisional):
             return replace(record, id=head.rstrip(";,")) if head[-1:] in ";," else record
         is_id = self._heads_differ and not head.isalpha()

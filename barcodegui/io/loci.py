@@ -3,6 +3,8 @@
 import re
 from functools import lru_cache
 
+from barcodegui.align.joining import ORGANELLAR
+
 _SYNONYMS = {
     "COI": "co1 cox1 coxi coi5p coi5 co15p mtco1 mtcoi",
     "COI-3P": "coi3 co13p",
@@ -26,7 +28,6 @@ _SYNONYMS = {
 }
 _OTHERS = """ITS1 ITS2 matK trnL rpl16 rpoB rpoC1 ycf1 ndhF atpB tufA psbA UPA 23S CAD H3 RAG1 RAG2 RPB1 RPB2 ATP6 ATP8
     GAPDH IDH MDH RpS2 RpS5 ArgKin"""
-_ORGANELLAR = re.compile(r"CO.*|CYTB|1[26]S|ND.*|ATP.|D-loop|rbcL|matK|trn.*|rp[lo].*|ycf1|ndhF|atpB|tufA|psbA|UPA|23S")
 
 # In order of precedence: a record that spans ITS or COI also names the genes beside it.
 _PHRASES = [
@@ -79,5 +80,13 @@ def locus_in(description: str) -> str:
     return "COI" if "COI" in loci else next(iter(loci), "")
 
 
+def locus_among_words(name: str) -> str:
+    """The one locus that the name of a file or of a set of sites holds, as in `moths_ITS2`, or nothing."""
+    for words in ([name], re.split(r"[_. ]", name), re.split(r"[_. -]", name)):
+        if found := set(map(known_locus, words)) - {""}:
+            return found.pop() if len(found) == 1 else ""
+    return ""
+
+
 def may_be_diploid(locus: str) -> bool:
-    return not _ORGANELLAR.fullmatch(known_locus(locus))
+    return not ORGANELLAR.fullmatch(known_locus(locus))

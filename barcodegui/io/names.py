@@ -118,6 +118,8 @@ def _recased(words: list[str], embedded: bool) -> list[str]:
     head, second = words[0], words[1] if len(words) > 1 else ""
     if not head.isalpha() or len(head) < 3:
         return words
+    if embedded and head.isupper() and second.istitle():  # "COI Aus bus" or "USA Aus bus"
+        return words
     if head.islower() or head.isupper():
         is_open = bare(second) in UNNAMED or bare(second) in QUALIFIERS
         sure = is_open or looks_latin(second) or higher_rank(head)

@@ -3,10 +3,15 @@
 import re
 from collections.abc import Iterator
 
+import numpy as np
+
 from barcodegui.core.alphabet import LETTERS, encode
+from barcodegui.core.arrays import Bools
 from barcodegui.core.errors import InputError
+from barcodegui.io.charsets import charset_loci
+from barcodegui.io.limits import MAX_BASES
 from barcodegui.io.loci import locus_name
-from barcodegui.io.sequences import copy_matches, is_sequence_line
+from barcodegui.io.sequences import clean, copy_matches, is_sequence_line
 from barcodegui.io.text import Text
 from barcodegui.io.titled import Titled
 
@@ -21,9 +26,9 @@ _EQUATE = re.compile(r"([A-Za-z]) *= *([{(][A-Za-z ,]*[})]|[A-Za-z])", re.ASCII)
 
 
 def parse_nexus(text: Text) -> Titled:
-    matrices: list[tuple[str, Titled]] = []
+    matrices: list[tuple[str, Titled, list[str]]] = []
     options: dict[str, str] = {}
-    charsets = []
+    charsets: dict[str, str] = {}
     for command in _commands(text.whole().lstrip()[len("#NEXUS") :]):
         word, body = [*command.split(maxsplit=1), "", ""][:2]
         match word.lower():
@@ -34,22 +39,42 @@ def parse_nexus(text: Text) -> Titled:
             case "title":
                 options["title"] = _unquoted(body.strip())
             case "charset":
-                charsets.append(_unquoted(body.partition("=")[0].strip(" *\t\n")))
+                name, _, members = re.sub(r"\([^()]*\)", "", body).partition("=")
+                charsets[_unquoted(name.strip(" *\t\n"))] = members
             case "matrix" if options.get("block") in ("data", "characters", "unaligned") and _is_molecular(options):
                 if options.get("transpose", "no").lower() != "no":
                     raise InputError(f"{text.name} has a transposed matrix. Save it with one taxon on each row.")
                 if "nolabels" in options or options.get("labels", "").lower() == "no":
                     raise InputError(f"{text.name} has a matrix without labels. Save it with a name on each row.")
-                matrices.append((options.get("title", f"matrix {len(matrices) + 1}"), _matrix(body, options)))
+                matrices.append((options.get("title", f"matrix {len(matrices) + 1}"), *_matrix(body, options)))
     if not matrices:
         raise InputError(f"{text.name} is a NEXUS file without a matrix of DNA.")
+    _, whole, rows = matrices[0]
+    if len(matrices) == 1 and (loci := charset_loci(charsets, min(MAX_BASES, max(map(len, rows), default=0)))):
+        return _by_locus(whole, rows, loci)
     found = Titled()
-    for title, matrix in matrices:
+    for title, matrix, _ in matrices:
         found.titles += matrix.titles
         found.sequences += matrix.sequences
         found.remarks += matrix.remarks
         found.loci += [locus_name(title)] * len(matrix.titles) if len(matrices) > 1 else []
-    found.remark(f"The matrix was read whole, as one locus, though it names {len(charsets)} sets of sites", charsets)
+    found.remark("The matrix was read whole, since its sets of sites do not part it into known loci", list(charsets))
+    return found
+
+
+def _by_locus(whole: Titled, rows: list[str], loci: dict[str, Bools]) -> Titled:
+    """A record for each locus at which a taxon has bases, or an empty one if it has none at all."""
+    found = Titled(remarks=whole.remarks)
+    used = np.logical_or.reduce(list(loci.values()))
+    for title, row in zip(whole.titles, rows, strict=True):
+        letters = np.frombuffer(row.ljust(len(used), "-").encode("ascii", "replace"), np.uint8, len(used))
+        pieces = [(locus, letters[sites].tobytes().decode()) for locus, sites in loci.items()]
+        for locus, piece in [one for one in pieces if clean(one[1]).strip("-?N")] or pieces[:1]:
+            found.add(title, piece)
+            found.loci.append(locus)
+    found.remark("The matrix was split by its sets of sites", [f"{name} ({loci[name].sum():,})" for name in loci])
+    if not used.all():
+        found.remark(f"Sites that belong to none of the loci were left out: {np.count_nonzero(~used)}")
     return found
 
 
@@ -83,7 +108,8 @@ def _unquoted(token: str) -> str:
     return token[1:-1].replace("''", "'") if is_quoted else token
 
 
-def _matrix(body: str, options: dict[str, str]) -> Titled:
+def _matrix(body: str, options: dict[str, str]) -> tuple[Titled, list[str]]:
+    """The records, and their rows with one character for each site."""
     count, sites = (_number(options.get(key, "")) for key in ("ntax", "nchar"))
     symbols = {
         ord(options[key][0]): ours
@@ -93,15 +119,16 @@ def _matrix(body: str, options: dict[str, str]) -> Titled:
     for symbol, states in _EQUATE.findall(options.get("equate", "")):
         symbols |= dict.fromkeys(map(ord, (symbol.upper(), symbol.lower())), LETTERS[_union(states)])
     match = options.get("matchchar", "")[:1]
-    found, first = Titled(), ""
+    found = Titled()
+    rows: list[str] = []
     if options["block"] == "unaligned":  # a comma ends each row
         body = "\n".join(" ".join(row.split()) for row in re.findall(rf"(?:{_QUOTED}|[^,])+", body))
     for name, pieces in _rows(body, options.get("interleave", "no").lower() != "no", count, sites or 0):
         letters = "".join(pieces).translate(symbols)
-        first = first or letters
-        found.add(name, copy_matches(letters, first, match) if match else letters)
+        rows.append(copy_matches(letters, rows[0] if rows else letters, match) if match else letters)
+        found.add(name, rows[-1])
     found.check_size(count, sites)
-    return found
+    return found, rows
 
 
 def _number(text: str) -> int | None:

@@ -12,9 +12,11 @@ from typing import IO
 
 from barcodegui.core.errors import InputError
 from barcodegui.core.job import Job
-from barcodegui.io.formats import read_document, read_table
+from barcodegui.core.records import Record
+from barcodegui.io.formats import read_document, read_worksheet
 from barcodegui.io.layout import TRACE, Layout, Part
 from barcodegui.io.limits import MAX_RECORDS, check_limit
+from barcodegui.io.loci import locus_among_words
 from barcodegui.io.reading import Reading
 from barcodegui.io.remarks import add_remarks
 from barcodegui.io.sequences import require_dna, screen
@@ -159,6 +161,7 @@ class _Pool:
         self.reading, self._layout = reading, layout
         self._traces: list[tuple[str, bytes]] = []
         self._failures: list[InputError] = []
+        self._unlabelled: list[tuple[str, list[Record]]] = []  # files that name a locus, whose records do not
 
     def attempt(self, add: Callable[..., None], *arguments: object) -> None:
         try:
@@ -176,7 +179,11 @@ class _Pool:
             else:
                 _refuse_other_formats(stream, source.name)
                 text = Text.decode(source.name, stream, lambda: job.report(0.7 * share_read()))
-                self._add(read_document(text, self._layout, job.part(0.7, 1)))
+                part = read_document(text, self._layout, job.part(0.7, 1))
+                self._add(part)
+                locus = locus_among_words(PurePosixPath(source.name).name)
+                if locus not in ("", "H3") and not any(record.locus for record in part.records):  # H3 is also a well
+                    self._unlabelled.append((locus, part.records))
 
     def finish(self, job: Job) -> Reading:
         if self._traces:
@@ -185,10 +192,15 @@ class _Pool:
             raise self._failures[0]
         for failure in self._failures:
             self.reading.notify(f"Left out: {failure}")
+        if len({locus for locus, _ in self._unlabelled}) > 1:
+            self.reading.notify("The loci were taken from the names of the files")
+            for locus, records in self._unlabelled:
+                for record in records:
+                    record.locus = locus
         return self.reading
 
     def _add_sheet(self, sheet: Sheet, job: Job) -> None:
-        self._add(read_table(sheet, self._layout, job))
+        self._add(read_worksheet(sheet, self._layout, job))
 
     def _add_traces(self, job: Job) -> None:
         from barcodegui.io.traces import read_traces

@@ -11,14 +11,14 @@ from barcodegui.io.reading import UNREAD, Reading, SetAside
 NO_SEQUENCE = "has no sequence"
 
 FOREIGN = "!"  # stands for any other character until the record is screened
-_AMINO_ACID = "#"
+AMINO_ACID = "#"
 _MAX_STRAY = 0.02
 # "*" and ":" are the gaps of Staden and Sequencher, "!" is the frameshift of MACSE.
 _MEANINGS = (
     {letter: letter for letter in LETTERS + ".?"}
     | {"U": "T", "X": "N"}
     | dict.fromkeys("~*:_!", "-")
-    | dict.fromkeys("EFIJLOPQZ", _AMINO_ACID)
+    | dict.fromkeys("EFIJLOPQZ", AMINO_ACID)
 )
 _TABLE = bytes(ord(_MEANINGS.get(chr(byte).upper(), FOREIGN)) for byte in range(256))
 _SPACING = b" \t\r\n\v\f\x1a0123456789,'\"/"  # spreadsheets add the commas and quotes, and GenBank ends with "//"
@@ -46,6 +46,12 @@ def is_sequence_line(line: str) -> bool:
     return not _strays(clean(letters)) and not re.search(r"[A-Za-z_]\d", letters)
 
 
+def is_prose(line: str) -> bool:
+    """A name or a remark, whose letters must not pass for bases."""
+    is_wordy = len(line) < 40 or " " in line.strip()
+    return is_wordy and _strays(clean(line)) > 1 and not looks_like_dna(line, 1)
+
+
 def copy_matches(sequence: str, first: str, match: str = ".") -> str:
     """Replace the character that means "as in the first sequence"."""
     return re.sub(f"{re.escape(match)}+", lambda run: first[run.start() : run.end()].ljust(len(run[0]), "-"), sequence)
@@ -58,7 +64,7 @@ def screen(reading: Reading) -> None:
         place
         for place, record in enumerate(records)
         if FOREIGN in (letters := record.sequence)
-        or _AMINO_ACID in letters
+        or AMINO_ACID in letters
         or "." in letters
         or "?" in letters
         or ("A" not in letters and not letters.strip("-"))
@@ -72,7 +78,7 @@ def screen(reading: Reading) -> None:
     causes = {place: cause for place in odd if (cause := _fault(records[place]))}
     mended = [records[place] for place in odd if place not in causes and _strays(records[place].sequence)]
     for record in mended:
-        record.sequence = record.sequence.replace(FOREIGN, "N").replace(_AMINO_ACID, "N")
+        record.sequence = record.sequence.replace(FOREIGN, "N").replace(AMINO_ACID, "N")
     reading.notify("A few characters that are not bases were read as N", [record.id for record in mended])
     for earlier, (place, cause) in enumerate(causes.items()):
         records[place].sequence = ""
@@ -95,7 +101,7 @@ def require_dna(reading: Reading) -> None:
 
 
 def _strays(sequence: str) -> int:
-    return sequence.count(FOREIGN) + sequence.count(_AMINO_ACID)
+    return sequence.count(FOREIGN) + sequence.count(AMINO_ACID)
 
 
 def _fault(record: Record) -> str:
@@ -128,7 +134,14 @@ def _settle_dots(reading: Reading, dotted: list[Record]) -> None:
     dots = sum(core.count(".") for core in cores)
     bases = sum(len(core) - core.count("-") - core.count("?") for core in cores) - dots
     are_matches = "." not in first and (dots > bases or bases < 5 * len(dotted))
+    firsts = {(one.locus, len(one.sequence)): one.sequence for one in reading.records[::-1] if "." not in one.sequence}
     for record in dotted:
-        record.sequence = copy_matches(record.sequence, first) if are_matches else record.sequence.replace(".", "-")
+        # In a matrix that was split into loci, the first sequence is that of the locus.
+        model = (
+            firsts.get((record.locus, len(record.sequence)), first)
+            if record.locus != reading.records[0].locus
+            else first
+        )
+        record.sequence = copy_matches(record.sequence, model) if are_matches else record.sequence.replace(".", "-")
     meaning = "the base of the first sequence" if are_matches else "missing data, not as the base of the first sequence"
     reading.notices.append(Notice(f"Dots were read as {meaning}", tuple(record.id for record in dotted), reading.name))

@@ -8,7 +8,7 @@ from barcodegui.core.errors import InputError
 from barcodegui.core.job import Job
 from barcodegui.core.records import Record
 from barcodegui.io.binomials import find_name
-from barcodegui.io.columns import guess_columns, guess_fields, heading_role, is_heading
+from barcodegui.io.columns import guess_columns, guess_fields, heading_role, is_heading, is_latin_binomial
 from barcodegui.io.headers import label_records
 from barcodegui.io.layout import EXAMPLES, TAXON_ROLES, Fields, Part, Role
 from barcodegui.io.limits import MAX_RECORDS, check_limit
@@ -38,7 +38,7 @@ def read_sheet(sheet: Sheet, fields: Fields | None, job: Job) -> Reading:
     if _has_row_names(headings, sample):
         headings.insert(0, "")
     headings += [""] * (min(map(len, sample)) - len(headings) if headings else max(map(len, sample)))
-    guessed = guess_columns(headings, sample) if place >= 0 else guess_fields(sample)
+    guessed = guess_columns(headings, sample) if place >= 0 else _guess_without_headings(sample)
     roles = fields.roles if fields and len(fields.roles) == len(guessed) else guessed
     if Role.SEQUENCE not in roles and not (Role.ID in roles and TAXON_ROLES.intersection(roles)):
         raise InputError(
@@ -67,9 +67,25 @@ def _heading_row(rows: Sequence[list[str]]) -> int:
     for place in reversed(range(first_data)):
         filled = [cell for cell in rows[place] if cell.strip()]
         could_be = first_data < len(rows) or any(map(is_heading, filled))
-        if could_be and len(filled) > 1 and all(find_name(cell[:100]) != 0 or is_heading(cell) for cell in filled[:2]):
+        has_name = any(is_latin_binomial(cell[:100]) and not is_heading(cell) for cell in filled[:2])
+        if could_be and len(filled) > 1 and (not has_name or _heads_sequences(rows[place], rows[first_data:])):
             return place
     return -1
+
+
+def _heads_sequences(cells: list[str], data: Sequence[list[str]]) -> bool:
+    over_dna = [cell for cell, below in zip(cells, data[0] if data else (), strict=False) if looks_like_dna(below)]
+    return any(is_heading(cell) or known_locus(cell) for cell in over_dna)
+
+
+def _guess_without_headings(rows: Sequence[list[str]]) -> tuple[Role, ...]:
+    """Labels such as `Aus_bus_12` are ids, from which the names are read later."""
+    roles = guess_fields(rows)
+    if Role.ID not in roles and Role.SPECIES in roles and Role.GENUS not in roles:
+        labels = {"".join(cells[roles.index(Role.SPECIES) :][:1]) for cells in rows}
+        if sum(any(map(str.isdigit, label)) for label in labels) > 0.8 * len(rows):
+            return tuple(Role.ID if role is Role.SPECIES else role for role in roles)
+    return roles
 
 
 def _has_row_names(headings: list[str], rows: Sequence[list[str]]) -> bool:

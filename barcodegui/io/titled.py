@@ -19,6 +19,14 @@ class Titled:
     def remark(self, text: str, titles: list[str] | None = None) -> None:
         self.remarks.append((text, titles))
 
+    def remark_on(self, title: str, text: str) -> None:
+        """Add a record to a remark that others may share."""
+        for said, titles in self.remarks:
+            if said == text and titles is not None:
+                titles.append(title)
+                return
+        self.remark(text, [title])
+
     def check_size(self, count: int | None, sites: int | None) -> None:
         """Compare with what the file declared."""
         if count is not None and count != len(self.titles):
