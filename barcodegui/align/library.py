@@ -9,6 +9,7 @@ import numpy as np
 from barcodegui.align.joining import join_records, repeated_ids
 from barcodegui.align.markers import Marker, split_markers
 from barcodegui.align.matching import match_loci, matcher_for
+from barcodegui.align.spellings import with_one_spelling
 from barcodegui.core.alignment import Alignment
 from barcodegui.core.arrays import Ints
 from barcodegui.core.errors import InputError
@@ -23,12 +24,21 @@ REPEATED_IDS = "Records that repeat an id were kept apart, with a suffix"
 
 
 def build_reference(
-    records: Sequence[Record], job: Job, rank: Rank = Rank.SPECIES, diploid: Collection[str] = ()
+    records: Sequence[Record],
+    job: Job,
+    rank: Rank = Rank.SPECIES,
+    diploid: Collection[str] = (),
+    keep_gaps: bool = False,
 ) -> Reference:
-    """Split the records by locus, align each locus if it is raw and can be aligned, and join them by specimen."""
+    """Split the records by locus, align each locus if it is raw and can be aligned, and join them by specimen.
+
+    `keep_gaps` keeps even an alignment that is too gappy to place samples on, as for a tree of it.
+    """
     job.report(0, "Sorting the library")
-    ordered, notices = _canonical(records, job)
-    markers = _find_markers(ordered, notices, job.part(0.15, 0.9, "Aligning the library"))
+    records, notices = with_one_spelling(records)
+    ordered, repeats = _canonical(records, job)
+    notices += repeats
+    markers = _find_markers(ordered, notices, job.part(0.15, 0.9, "Aligning the library"), keep_gaps)
     if not markers:
         raise InputError("The library holds no sequence with enough bases to use.")
     twofold = {name.casefold() for name in diploid}
@@ -83,7 +93,7 @@ def _content(record: Record) -> tuple[str, str, str]:
     return record.sequence, record.locus.casefold(), str(record.taxon)
 
 
-def _find_markers(records: list[Record], notices: list[Notice], job: Job) -> dict[str, Marker]:
+def _find_markers(records: list[Record], notices: list[Notice], job: Job, keep_gaps: bool) -> dict[str, Marker]:
     """The loci by name, largest first. What was done to which records is added to the notices."""
     piles = _piles(records, job.inner())
     markers: dict[str, Marker] = {}
@@ -96,7 +106,7 @@ def _find_markers(records: list[Record], notices: list[Notice], job: Job) -> dic
     for title, pile in piles.items():
         step = job.part(done / len(records), (done + len(pile)) / len(records))
         done += len(pile)
-        found, short, strays = split_markers([records[place].sequence for place in pile.tolist()], step)
+        found, short, strays = split_markers([records[place].sequence for place in pile.tolist()], step, keep_gaps)
         note("Records with too few known bases were left out", pile[short])
         note(f"Records that do not resemble the other {title or 'library'} sequences were left out", pile[strays])
         for number, marker in enumerate(found):

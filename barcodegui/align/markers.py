@@ -10,7 +10,7 @@ from barcodegui.align.draft import Draft, draft_alignment
 from barcodegui.align.placing import Placer
 from barcodegui.align.profile import BIT, Profile
 from barcodegui.align.reads import LEAST_BASES, bare, count_known, least_bases, spread
-from barcodegui.align.register import column_limit, rows_in_register
+from barcodegui.align.register import column_limit, is_gappy, rows_in_register
 from barcodegui.align.strands import grow_vocabulary
 from barcodegui.core.alphabet import encode_rows, reverse_complement
 from barcodegui.core.arrays import Bools, Codes, Ints
@@ -22,6 +22,7 @@ MAX_MARKERS = 8
 _LEAST_SHARE = 0.2  # if the commonest marker has less, the pile is one very diverse locus
 _LEAST_ROWS = 3
 _MENDING_GAIN = 20 * BIT
+_FEW_PIECES = 3  # between gaps
 _LONG_CUT = 100  # fewer bases are primers
 _BATCH = 8192
 _PLAINLY_ENOUGH = re.compile(f"[ACGT]{{{LEAST_BASES}}}")  # much quicker to find than bases are to count
@@ -46,7 +47,7 @@ class Marker:
         return replace(self, members=places[self.members], repairs=repairs)
 
 
-def split_markers(sequences: Sequence[str], job: Job) -> tuple[list[Marker], Ints, Ints]:
+def split_markers(sequences: Sequence[str], job: Job, keep_gaps: bool = False) -> tuple[list[Marker], Ints, Ints]:
     """The markers, largest first; then the sequences that are too short, and those that belong to none."""
     least = least_bases(float(np.median([count_known(sequence) for sequence in spread(sequences, 200)])))
     usable = np.array([_has_bases(sequence, least) for sequence in sequences], np.bool_)
@@ -54,7 +55,7 @@ def split_markers(sequences: Sequence[str], job: Job) -> tuple[list[Marker], Int
     markers: list[Marker] = []
     while len(waiting) >= (_LEAST_ROWS if markers else 1) and len(markers) < MAX_MARKERS:
         pile = [sequences[place] for place in waiting.tolist()]
-        marker = _commonest_marker(pile, job.part(0.9, 0.9) if markers else job.part(0, 0.9))
+        marker = _commonest_marker(pile, job.part(0.9, 0.9) if markers else job.part(0, 0.9), keep_gaps)
         if markers and len(marker.members) < _LEAST_ROWS:
             break
         markers.append(marker.among(waiting))
@@ -81,16 +82,21 @@ def _has_bases(sequence: str, least: int) -> bool:
     return _PLAINLY_ENOUGH.search(sequence) is not None or count_known(sequence) >= least
 
 
-def _commonest_marker(sequences: Sequence[str], job: Job) -> Marker:
+def _commonest_marker(sequences: Sequence[str], job: Job, keep_gaps: bool) -> Marker:
+    def from_alignment(rows: Sequence[str], lined_up: Codes, step: Job) -> Marker:
+        if is_gappy(lined_up) and not keep_gaps:
+            return _orient(rows, lined_up, step)
+        return _keep_columns(rows, lined_up, step)
+
     lined_up = rows_in_register(sequences)
     if lined_up is not None:
-        return _keep_columns(sequences, lined_up, job)
+        return from_alignment(sequences, lined_up, job)
     draft = draft_alignment(sequences, job)
-    marker = _orient(sequences, draft, job) if draft.length_variable else _align(sequences, draft, job)
+    marker = _orient(sequences, draft.codes, job) if draft.length_variable else _align(sequences, draft, job)
     if 0 < len(marker.members) < len(sequences):  # other markers may have hidden that this one is aligned
         own = [sequences[place] for place in marker.members.tolist()]
         if (lined_up := rows_in_register(own)) is not None:
-            return _keep_columns(own, lined_up, job.part(1, 1)).among(marker.members)
+            return from_alignment(own, lined_up, job.part(1, 1)).among(marker.members)
     return marker
 
 
@@ -116,8 +122,9 @@ def _keep_columns(sequences: Sequence[str], lined_up: Codes, job: Job) -> Marker
     placer = Placer(codes, np.flatnonzero(~doubted))
     given = placer.profile.fit(codes[rows]).score
     placed = placer.place([sequences[row] for row in rows.tolist()], job.part(0.7, 1))
-    # Where all rows are equally long someone has aligned them, and only a gross misfit overrules that.
-    gain = np.maximum(_MENDING_GAIN, 0.15 * placed.score * (lengths[rows] == np.median(lengths)))
+    # Someone has chosen the many gaps of a row that is as long as the others, and only a gross misfit overrules that.
+    has_gaps = np.array([len(sequences[row].replace("-", " ").split()) > _FEW_PIECES for row in rows.tolist()])
+    gain = np.maximum(_MENDING_GAIN, 0.15 * placed.score * (has_gaps & (lengths[rows] == np.median(lengths))))
     mended = (placed.score > given + gain) | ((lengths[rows] > width) & (placed.score > 0))
     codes[rows[mended]] = placed.codes[mended]
     kept[rows] = mended | (placed.score > 0) | (given >= placer.profile.significant(width))
@@ -141,11 +148,10 @@ def _as_most_were_given(codes: Codes, reverse: Bools, kept: Bools) -> tuple[Code
     return codes, reverse
 
 
-def _orient(sequences: Sequence[str], draft: Draft, job: Job) -> Marker:
-    oriented, matched, reverse = grow_vocabulary(draft.codes, sequences, job).orient(sequences, job)
+def _orient(sequences: Sequence[str], seed: Codes, job: Job) -> Marker:
+    oriented, matched, reverse = grow_vocabulary(seed, sequences, job).orient(sequences, job)
     if 2 * reverse.sum() > np.count_nonzero(matched):
-        turned_seed = reverse_complement(draft.codes)
-        oriented, matched, reverse = grow_vocabulary(turned_seed, sequences, job).orient(sequences, job)
+        oriented, matched, reverse = grow_vocabulary(reverse_complement(seed), sequences, job).orient(sequences, job)
     members = np.flatnonzero(matched)
     cut = [place for place in members.tolist() if len(oriented[place]) < len(bare(sequences[place]))]
     repairs = {TURNED: np.flatnonzero(reverse), CUT: np.array(cut, np.int64)}

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from barcodegui.align.profile import usual_columns
 from barcodegui.align.reads import spread
 from barcodegui.core.alphabet import encode_rows
 from barcodegui.core.arrays import Bools, Codes
@@ -11,6 +12,7 @@ from barcodegui.core.arrays import Bools, Codes
 _ROWS, _BLOCK = 96, 48
 _RELATED, _ADRIFT = 0.55, 0.42  # identities; unrelated DNA has 0.25 to 0.35
 _STRAY_SHARE = 0.25
+_MOST_INDELS = 0.05  # for each base of a typical row
 
 
 def column_limit(sequences: Sequence[str]) -> int:
@@ -32,6 +34,15 @@ def rows_in_register(sequences: Sequence[str]) -> Codes | None:
     # Raw reads from one primer pair start alike, so without a sign of an aligner's work all must line up.
     allowed = _STRAY_SHARE if even or any("-" in sequence for sequence in chosen) else 0
     return codes[lined_up] if lined_up.any() and (~lined_up).mean() <= allowed else None
+
+
+def is_gappy(codes: Codes) -> bool:
+    """Do the rows have so many indels that the columns mean little, as with the ITS of many families?"""
+    present = codes > 0
+    inside = np.logical_or.accumulate(present, axis=1) & np.logical_or.accumulate(present[:, ::-1], axis=1)[:, ::-1]
+    odd = inside & (present != np.isin(np.arange(codes.shape[1]), usual_columns(codes)))
+    indels = (odd[:, 1:] & ~odd[:, :-1]).sum(axis=1)
+    return bool(np.median(indels / present.sum(axis=1)) > _MOST_INDELS)
 
 
 def _lined_up(codes: Codes, strict: bool) -> Bools:

@@ -1,13 +1,13 @@
 """Turning records into samples on the library's loci."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from barcodegui.align.flags import flag_rows, measure, usual_length, why_unusable
-from barcodegui.align.joining import join_records
+from barcodegui.align.joining import ORGANELLAR, join_records
 from barcodegui.align.matching import match_loci, matcher_for
 from barcodegui.align.placing import Placed
 from barcodegui.align.reads import LEAST_BASES, least_bases
@@ -18,6 +18,8 @@ from barcodegui.core.records import Notice, Record
 from barcodegui.core.specimens import Flag, Locus, Reference, Samples
 
 ALLELE_DISTANCE = 0.05  # two records of one id that differ more are taken for two specimens
+_FURTHER_BASES, _SHARED_BASES = 150, 60  # the least of a second locus in one record, and how far the two may overlap
+_CUTS = ("trimmed", "partial match")  # what one locus cuts from such a record is the other
 
 
 def place_samples(records: Sequence[Record], reference: Reference, job: Job) -> Samples:
@@ -31,6 +33,11 @@ def place_samples(records: Sequence[Record], reference: Reference, job: Job) -> 
     remarks = _judge(records, loci, chosen, results)
     several = len(set(chosen.tolist()) - {-1}) > 1
 
+    haploid = [not locus.diploid and ORGANELLAR.fullmatch(locus.name) for locus in loci]
+    copies = Counter((r.id, n) for r, n in zip(records, chosen.tolist(), strict=True) if n >= 0 and haploid[n])
+    of_two_specimens = {name for (name, _), count in copies.items() if count > 1}
+    alleles: list[str] = []
+
     def locus_of(record: int) -> int | str:
         """An unusable record joins a usable one of its id only if it says that it is of another locus."""
         if chosen[record] >= 0:
@@ -41,41 +48,71 @@ def place_samples(records: Sequence[Record], reference: Reference, job: Job) -> 
         number = chosen[one]
         if number < 0 or chosen[other] != number or not (several or loci[number].diploid):
             return False
-        return _difference(results[number].codes[[one, other]], loci[number].aligned) <= ALLELE_DISTANCE
+        pair = results[number].codes[[one, other]]
+        if records[one].id in of_two_specimens or _difference(pair, loci[number].aligned) > ALLELE_DISTANCE:
+            return False
+        if not loci[number].diploid:
+            alleles.append(records[one].id)
+        return True
 
     joined = join_records(records, locus_of, are_alleles)
     ids = tuple(specimen.id for specimen in joined.specimens)
     usable = set(joined.owners[chosen >= 0].tolist())
     flags: dict[str, tuple[Flag, ...]] = defaultdict(tuple)
+    further = _further_rows(records, chosen, results, joined.owners)
+    spanning = {row for rows in further for row in rows.tolist()}
+    name_loci = several or bool(spanning)
     for record, found in sorted(remarks.items()):
         owner = int(joined.owners[record])
         if chosen[record] < 0 and owner in usable:
             label = f"The {records[record].locus} record" if records[record].locus else "One record"
             found = [Flag(flag.kind, f"{label} was not used. {flag.text}") for flag in found]
-        elif several and chosen[record] >= 0:
+        elif name_loci and chosen[record] >= 0:
             found = [replace(flag, text=f"{loci[chosen[record]].name}: {flag.text}") for flag in found]
-        flags[ids[owner]] += tuple(found)
+        flags[ids[owner]] += tuple(flag for flag in found if record not in spanning or flag.kind not in _CUTS)
+    for locus, placed, rows in zip(loci, results, further, strict=True):
+        for record, found in sorted(flag_rows(placed, rows, locus).items()) if len(rows) else ():
+            named = (replace(flag, text=f"{locus.name}: {flag.text}") for flag in found if flag.kind not in _CUTS)
+            flags[ids[joined.owners[record]]] += tuple(named)
 
     def on_locus(locus: Locus) -> Locus:
         if locus not in loci:
             return locus
         number = loci.index(locus)
-        rows = np.flatnonzero(chosen == number)
+        rows = np.r_[np.flatnonzero(chosen == number), further[number]]
         rows = rows[np.argsort(joined.owners[rows], kind="stable")]
         owners = joined.owners[rows]
         alignment = Alignment(tuple(ids[owner] for owner in owners.tolist()), results[number].codes[rows])
         return replace(locus, alignment=alignment, owners=owners)
 
     renamed = Notice("Samples that repeat an id were kept apart, with a suffix", tuple(joined.renamed))
+    paired = Notice(
+        "Two records of one id and locus were taken for one sample's alleles", tuple(dict.fromkeys(alleles))
+    )
     return Samples(
         ids,
         tuple(specimen.taxon for specimen in joined.specimens),
         tuple(specimen.meta for specimen in joined.specimens),
         tuple(map(on_locus, reference.loci)),
-        (renamed,) if joined.renamed else (),
+        tuple(notice for notice in (renamed, paired) if notice.records),
         dict(flags),
         {place: ids[owner] for place, owner in enumerate(joined.owners.tolist()) if ids[owner] != records[place].id},
     )
+
+
+def _further_rows(records: Sequence[Record], chosen: Ints, results: list[Placed], owners: Ints) -> list[Ints]:
+    """For each locus, the records that hold it beside their main one, as a genome or a joined matrix does."""
+    spare = np.zeros(len(records), np.int64)
+    for number, placed in enumerate(results if len(results) > 1 else ()):
+        for row in np.flatnonzero(chosen == number).tolist():
+            spare[row] = records[row].length - placed.matched[row] + _SHARED_BASES
+    further = []
+    for number, placed in enumerate(results):
+        fits = (placed.matched >= _FURTHER_BASES) & (placed.matched <= spare)
+        rows = np.flatnonzero(fits & ~np.isin(owners, owners[chosen == number]))
+        spare[rows] -= placed.matched[rows]
+        further.append(rows[np.unique(owners[rows], return_index=True)[1]])
+    return further
 
 
 def _judge(records: Sequence[Record], loci: list[Locus], chosen: Ints, results: list[Placed]) -> dict[int, list[Flag]]:

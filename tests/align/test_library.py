@@ -12,6 +12,8 @@ from barcodegui.align.library import EXACT_REPEATS, REPEATED_IDS, build_referenc
 from barcodegui.core.alphabet import encode_rows
 from barcodegui.core.errors import InputError, LimitError
 from barcodegui.core.job import Job
+from barcodegui.core.records import Record
+from barcodegui.io.names import parse_name
 from tests.align.dna import dna, genes, library, mutated, placed, records, rows, spacers
 
 GENES = genes()
@@ -147,3 +149,33 @@ def test_a_lone_lineage_stays_in_a_library_of_spacers():
     reference = library([*spacers(), lone])
     assert noticed(reference, markers.STRAY) == {"r24"}
     assert placed(reverse_complement(lone), reference)[0] == rows(reference)["r24"] == lone
+
+
+def test_a_slip_near_the_end_of_one_row_is_mended():
+    given = genes()
+    slipped = [given[0][:530] + given[0][531:] + "-", *given[1:]]
+    mended = rows(library(slipped))["r0"]
+    assert mended.count("-") == 1
+    assert mended[540:] == given[0][540:]
+
+
+def test_a_very_gappy_alignment_is_compared_in_pairs_unless_it_is_to_be_kept():
+    root = dna(600, "gappy")
+    marks = [mutated("A" * 600, 0.1, seed) for seed in range(12)]
+    given = ["".join(base if mark == "A" else "-" for base, mark in zip(root, row, strict=True)) for row in marks]
+    assert not library(given).loci[0].aligned
+    assert sorted(rows(library(given, keep_gaps=True)).values()) == sorted(given)
+
+
+def test_a_species_has_one_spelling():
+    names = ["Aglais io", "Aglais Io", "Aus sp. A", "Aus sp. A", "Aus sp. a", "Aus sp. B"]
+    given = [
+        Record(f"r{n}", gene, parse_name(name)) for n, (name, gene) in enumerate(zip(names, genes(2), strict=True))
+    ]
+    reference = build_reference(given, Job())
+    assert dict(zip(reference.species, reference.sizes, strict=True)) == {
+        "Aglais io": 2,
+        "Aus sp. A": 3,
+        "Aus sp. B": 1,
+    }
+    assert reference.notices[0].records == ("Aglais Io → Aglais io", "Aus sp. a → Aus sp. A")

@@ -108,3 +108,16 @@ def test_a_failed_locus_does_not_spoil_the_sample(three_loci):
 def test_a_protein_is_called_one(reference):
     given = read_text(f">a1\n{GENE}\n>b2\n{'MFLPEQ' * 30}\n", "x").all_records()
     assert "amino acids" in place_samples(given, reference, Job()).flags["b2"][0].text
+
+
+def test_an_id_that_repeats_at_a_mitochondrial_locus_is_of_two_samples(three_loci):
+    given = [Record("A01", sequence) for sequence in (GENE, OTHER[0], GENE, OTHER[1])]
+    samples = place_samples(given, three_loci, Job())
+    assert samples.locus("COI").alignment.ids == samples.locus("CAD").alignment.ids == ("A01", "A01_2")
+
+
+def test_a_sample_that_spans_two_loci_is_used_at_both(three_loci):
+    samples = place_samples([Record("a", GENE + dna(400, "between") + OTHER[0])], three_loci, Job())
+    placed_at = {locus.name: locus.alignment.sequence(0) for locus in samples.loci if len(locus.owners)}
+    assert placed_at == {"COI": GENE, "CAD": OTHER[0]}
+    assert not samples.flags.get("a")
