@@ -25,7 +25,7 @@ class Policy(Settings):
     """How probabilities become verdicts."""
 
     confidence: float = parameter(
-        0.85,
+        0.84,
         "Confident from",
         "The least probability at which a name is called confident. Raise it for fewer wrong names and more review.",
         low=0.5,

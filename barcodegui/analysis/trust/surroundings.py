@@ -70,6 +70,8 @@ def species_terms(around: Surroundings) -> Floats:
         "lead over the rival": np.clip(rival - near, 0, 1),
         "second rival beyond 2%": np.maximum(_of_rival(capped, 2) - 0.7, 0),
         "fourth rival": _of_rival(capped, 4),
+        "rival by distance": -np.maximum(rival, 0) * np.maximum(near, -1),
+        "crowding by distance": -(np.log(100 * FAR) - _of_rival(capped, 4)) * near,
         "common rival close by": -_of_rival(sizes, 1) * np.exp(-np.maximum(rival - near, 0)),
         "equally near specimens": np.log(np.clip(around.count[:, :CANDIDATES], 1, 100)),
         "second specimen far off": -np.where(size > 0, np.maximum(second - near, 0), 0),

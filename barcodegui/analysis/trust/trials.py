@@ -21,7 +21,8 @@ FITTED_SHARE = 0.3  # of missing species while fitting; any other share is a shi
 @dataclass(frozen=True, eq=False)
 class Trials:
     truth: Ints
-    weights: Floats  # a species counts as the square root of its size, so that common ones do not drown the rest
+    weights: Floats  # a common species counts for more, up to a point
+    missing_weights: Floats  # and hardly so as a missing one, since those tend to be rare
     present: Surroundings
     missing: Surroundings
     has_others: Ints  # the trials whose species has another specimen
@@ -40,7 +41,7 @@ class Trials:
             np.concatenate([np.where(found.any(axis=1), found.argmax(axis=1), -1), np.full(len(seen), -1)]),
             np.concatenate([
                 _scaled(self.weights[self.has_others], worth * (1 - FITTED_SHARE)),
-                _scaled(self.weights[seen], worth * FITTED_SHARE),
+                _scaled(self.missing_weights[seen], worth * FITTED_SHARE),
             ]),
         )  # fmt: skip
 
@@ -56,7 +57,7 @@ class Trials:
         # In a library of one genus no trial can go wrong, so none counts.
         worth = len(np.unique(self.truth[known])) if len(np.unique(groups[self.truth[known]])) > 1 else 0
         terms = group_terms(self.missing.take(known), groups)
-        return Choices(terms, np.ones((len(known), 1), bool), right, _scaled(self.weights[known], worth))
+        return Choices(terms, np.ones((len(known), 1), bool), right, _scaled(self.missing_weights[known], worth))
 
 
 def species_sizes(training: Training) -> Ints:
@@ -80,9 +81,10 @@ def rehearse(training: Training, metric: Metric, fragments: bool, job: Job) -> T
     around, own_rows = Surroundings.of(hits, sizes), np.bincount(training.owners)[owners]
     own = around.species == truth[:, np.newaxis]
     around = replace(around, size=around.size - np.where(own, own_rows[:, np.newaxis], _one_short(around, sizes, rng)))
-    weights = np.sqrt(np.minimum(sizes[truth], 25)) / np.minimum(sizes[truth], PER_SPECIES)
+    each = 1 / np.minimum(sizes[truth], PER_SPECIES)
+    weights, missing_weights = each * np.clip(sizes[truth], 3, 15), each * np.minimum(sizes[truth], 3)
     has_others = np.flatnonzero((sizes[truth] > own_rows) & (around.species[:, 0] >= 0))
-    return Trials(truth, weights, around, around.without(truth), has_others)
+    return Trials(truth, weights, missing_weights, around, around.without(truth), has_others)
 
 
 def _one_short(around: Surroundings, sizes: Ints, rng: np.random.Generator) -> Bools:
