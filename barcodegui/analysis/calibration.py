@@ -23,6 +23,7 @@ BASE_SHARE = 0.15  # of samples from missing species, even where every known spe
 FEW_TRIALS = 100
 CACHED_FROM = 2000  # rows; a smaller library is learnt faster than it is loaded
 HIGHER_RANKS = ("genus", "family")
+BLIND_REACH = (0.07, 0.1)  # how far each is trusted in a library that is mostly of one, and cannot show where it ends
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,10 +115,11 @@ def _learn(reference: Reference, locus: Locus, metric: Metric, fragments: bool, 
     start = prior.FRAGMENT if fragments or typical_length(locus) < FULL_LENGTH else prior.FULL
     nearest, distance = trials.missing.species[:, 0], trials.missing.distance[:, 0]
     coefficients, reach = [], []
-    for _, groups in higher_groups(reference):
+    for (_, groups), blind_reach in zip(higher_groups(reference), BLIND_REACH, strict=True):
         coefficients.append(fit(trials.group_choices(groups), prior.GROUP))
         within = distance[(nearest >= 0) & (groups[nearest] == groups[trials.truth])]
-        reach.append(np.quantile(within, 0.99) if len(within) else np.inf)
+        limit = blind_reach if np.bincount(groups[groups >= 0]).max(initial=0) > (groups >= 0).sum() / 2 else np.inf
+        reach.append(min(limit, np.quantile(within, 0.99) if len(within) else np.inf))
     species, curve = _fit_species(trials, start, expected_missing_share(reference), job)
     far = np.quantile(distance[nearest >= 0], 0.995) if (nearest >= 0).any() else 0.0
     counts = np.array([len(trials.has_others), (nearest >= 0).sum()])

@@ -35,11 +35,11 @@ def library_from(
 
 
 def specimens_from(
-    readings: Sequence[Reading], job: Job, rank: Rank = Rank.SPECIES, diploid: Collection[str] = ()
+    readings: Sequence[Reading], job: Job, rank: Rank, diploid: Collection[str], keep_gaps: bool = False
 ) -> Reference:
     """Aligned like a library, whether or not they are named."""
     records = [record for reading in readings for record in reading.records]
-    reference = build_reference(records, job, rank, [locus_name(name) for name in diploid])
+    reference = build_reference(records, job, rank, [locus_name(name) for name in diploid], keep_gaps)
     name = ", ".join(reading.name for reading in readings)
     return replace(reference, notices=(*_notices(readings), *reference.notices), name=name)
 

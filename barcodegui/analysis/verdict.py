@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from barcodegui.analysis.calibration import higher_groups
 from barcodegui.analysis.trust import reasons
 from barcodegui.analysis.trust.chances import Chances, Match
+from barcodegui.analysis.trust.trials import species_sizes
 from barcodegui.core.calls import Call, Candidate, LocusCall, Verdict
 from barcodegui.core.parameters import Settings, parameter
 from barcodegui.core.specimens import Flag, Reference
@@ -16,6 +17,7 @@ from barcodegui.methods.vote import Vote
 SAFE_FALLBACK = 0.9  # the least probability at which a genus or family is named
 SERIOUS_RIVAL = 0.25  # of the pick's probability
 LEAST_CANDIDATES, MOST_CANDIDATES = 3, 12
+LEAST_PROBABILITY = 0.01  # of a species worth listing
 CLOSE_RIVAL = 0.03
 CONSPECIFIC, SURE_OVERLAP = 0.01, 300  # a distance and a number of sites
 
@@ -55,6 +57,7 @@ class Judge:
             cause = " ".join(causes) or "It shares too few sites with any named specimen of the library."
             return Call(query, Verdict.UNUSABLE, cause, flags=flags)
         names, nearest = self.reference.species, chances.sightings[0].nearest
+        vote = _without_empty_ties(vote, chances)
         loci = self._loci(vote, by_locus, chances) if len(self.reference.loci) > 1 else ()
         probability = pick_probability(vote, chances)
         verdict, identification, reason = self._decide(vote, told := chances.telling(), probability, loci, flags)
@@ -74,7 +77,7 @@ class Judge:
         conflict = any(locus.conflict for locus in loci)
         faults = "".join(f" {flag.text}" for flag in flags if flag.severe)
         if chances.missing > 0.5 and not (conflict and self._has_close_match(chances)):
-            reason = self._against_own_kind(chances, chances.nearest_species) + reasons.asides(reference, chances, None)
+            reason = self._why_unsure(chances, chances.nearest_species, not faults)
             label = self._as_unnamed_match(chances) or self._fallback(chances)
             return Verdict.UNKNOWN, label, f"Probably not in the library. {reason}{faults}"
         subject = pick if pick >= 0 else likeliest
@@ -91,15 +94,18 @@ class Judge:
                 reference, chances, None
             )
             return Verdict.DOUBTFUL, " / ".join(sorted(names[species] for species in group)), reason + faults
-        matches = chances.sightings[0].matches
-        rival = next((s for s, match in matches.items() if s != subject and match.distance < CLOSE_RIVAL), None)
-        reason = self._against_own_kind(chances, subject) + reasons.asides(reference, chances, rival)
+        reason = self._why_unsure(chances, subject, pick >= 0 and not faults)
         opening = "" if pick >= 0 else f"{vote.doubt or 'The method makes no pick.'} "
         return Verdict.DOUBTFUL, _compare_with(names[subject]), opening + reason + faults
 
-    def _against_own_kind(self, chances: Chances, species: int) -> str:
-        spread = self.spreads.get((chances.sightings[0].training, species), math.nan)
-        return reasons.against_own_kind(self.reference, chances, species, spread)
+    def _why_unsure(self, chances: Chances, species: int, only_cause: bool) -> str:
+        seen, match = chances.sightings[0], chances.match(species)
+        spread = self.spreads.get((seen.training, species), math.nan)
+        rival = next((s for s, near in seen.matches.items() if s != species and near.distance < CLOSE_RIVAL), None)
+        asides = reasons.asides(self.reference, chances, rival)
+        if only_cause and not asides and match and match.distance <= max(CONSPECIFIC, spread):
+            asides = " A relative that the library lacks could be as near."
+        return reasons.against_own_kind(self.reference, chances, species, spread) + asides
 
     @staticmethod
     def _has_close_match(chances: Chances) -> bool:
@@ -111,7 +117,7 @@ class Judge:
             pointed = {int(groups[next(iter(seen.matches))]) for seen in chances.sightings}
             if len(pointed) == 1 and (group := pointed.pop()) >= 0:
                 known = sum(p for species, p in chances.species.items() if groups[species] == group)
-                if known + chances.missing * max(seen.higher[rank] for seen in chances.sightings) >= SAFE_FALLBACK:
+                if known + chances.missing * min(seen.higher[rank] for seen in chances.sightings) >= SAFE_FALLBACK:
                     return names[group] if rank else f"{names[group]} sp."
         return ""
 
@@ -138,7 +144,11 @@ class Judge:
         return tuple(calls)
 
     def _candidates(self, vote: Vote, chances: Chances) -> tuple[Candidate, ...]:
-        likely = [s for place, (s, p) in enumerate(chances.species.items()) if place < LEAST_CANDIDATES or p >= 0.01]
+        likely = [
+            s
+            for place, (s, p) in enumerate(chances.species.items())
+            if place < LEAST_CANDIDATES or p >= LEAST_PROBABILITY
+        ]
         backed = [species for species, share in vote.support.items() if share >= 0.05]
         shown = list(dict.fromkeys([*([vote.pick] if vote.pick >= 0 else []), *likely, *vote.tied, *backed]))
         reference, found = self.reference, []
@@ -164,6 +174,15 @@ def pick_probability(vote: Vote, chances: Chances) -> float:
         return round(sum(chances.species.get(species, 0.0) for species in vote.tied) / len(vote.tied), 4)
     sites = sum(seen.nearest.overlap for seen in chances.sightings)
     return round(min(0.999, 1 - 0.5 / sites, chances.species.get(vote.pick, 0.0)), 4)
+
+
+def _without_empty_ties(vote: Vote, chances: Chances) -> Vote:
+    """Species that were sequenced at different loci tie in the vote, even where only one of them is near."""
+    kept = [species for species in vote.tied if chances.species.get(species, 0.0) >= LEAST_PROBABILITY]
+    trainings = {seen.training for seen in chances.sightings}
+    if not kept or all(species_sizes(training)[list(vote.tied)].all() for training in trainings):
+        return vote
+    return replace(vote, pick=max(kept, key=chances.species.__getitem__), tied=tuple(kept) if len(kept) > 1 else ())
 
 
 def _rivals(vote: Vote, chances: Chances, pick: int) -> list[int]:

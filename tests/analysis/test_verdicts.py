@@ -182,3 +182,17 @@ def test_the_reason_quotes_the_locus_that_decides(fasta):
 def test_an_unknown_sample_takes_the_genus_of_a_matching_record_without_a_species(calls):
     (call,) = calls([CODES[0]], ["Bus sp.", *NAMES[5:]], CODES[[0, *range(5, 60)]])
     assert (call.verdict, call.identification, call.nearest) == (Verdict.UNKNOWN, "Bus sp.", "r0")
+
+
+def test_a_library_of_one_genus_does_not_lend_it_to_a_distant_sample(calls):
+    (call,) = calls([CODES[0]], NAMES[5:], CODES[5:])
+    assert call.distance > 0.07
+    assert (call.verdict, call.identification) == (Verdict.UNKNOWN, "")
+
+
+def test_a_locus_that_lacks_the_species_does_not_cast_doubt_on_it(fasta):
+    _, nuclear = simulate(species=12, specimens=5, sites=500, seed=4)
+    titles = [f"r{row}|{name}" for row, name in enumerate(NAMES)]
+    library = {"first": fasta("r1", titles[:30], CODES[:30]), "second": fasta("r2", titles[30:], nuclear[30:])}
+    samples = {"first": fasta("q1", "ab", CODES[[0, 59]]), "second": fasta("q2", "ab", nuclear[[0, 59]])}
+    assert [call.identification for call in barcodegui.assign(library, samples).calls] == [NAMES[0], NAMES[59]]
