@@ -61,7 +61,8 @@ class Judge:
         loci = self._loci(vote, by_locus, chances) if len(self.reference.loci) > 1 else ()
         probability = pick_probability(vote, chances)
         verdict, identification, reason = self._decide(vote, told := chances.telling(), probability, loci, flags)
-        if loci and not any(one.conflict for one in loci) and (locus := told.sightings[0].training.locus):
+        quotes_distances = verdict is Verdict.UNKNOWN or not any(one.conflict for one in loci)
+        if loci and quotes_distances and (locus := told.sightings[0].training.locus):
             reason += f" The distances are those at {locus.name}."
         return Call(
             query, verdict, reason, identification, names[vote.pick] if vote.pick >= 0 else "", probability,

@@ -1,0 +1,22 @@
+"""Time BarcodeGUI and its peers on the same input, in the same run. A missed requirement ends with status 1."""
+
+from pkgutil import resolve_name
+
+from tests.benchmarks.measure import main
+
+SUITES = {
+    "assign": "assign:rows",
+    "distances": "distances:rows",
+    "trees": "trees:rows",
+    "classifiers": "classifiers:rows",
+    "million": "million:rows",
+    "window": "window:rows",
+    "figures": "figures:rows",
+    "cancel": "trees:cancel_rows",
+    "coalescent": "coalescent:rows",
+    "classifiers-finbol": "classifiers:finbol_rows",
+    "audit": "audit:rows",
+    "exports": "exports:rows",
+}
+
+main({name: resolve_name(f"tests.benchmarks.{rows}") for name, rows in SUITES.items()}, __doc__)
