@@ -8,6 +8,7 @@ import numpy as np
 
 from barcodegui.align.flags import flag_rows, measure, usual_length, why_unusable
 from barcodegui.align.joining import ORGANELLAR, join_records
+from barcodegui.align.library import UNNAMED_LOCUS
 from barcodegui.align.matching import match_loci, matcher_for
 from barcodegui.align.placing import Placed
 from barcodegui.align.reads import LEAST_BASES, least_bases
@@ -94,10 +95,23 @@ def place_samples(records: Sequence[Record], reference: Reference, job: Job) -> 
         tuple(specimen.taxon for specimen in joined.specimens),
         tuple(specimen.meta for specimen in joined.specimens),
         tuple(map(on_locus, reference.loci)),
-        tuple(notice for notice in (renamed, paired) if notice.records),
+        tuple(notice for notice in (renamed, paired, *_mislabelled(records, loci, chosen)) if notice.records),
         dict(flags),
         {place: ids[owner] for place, owner in enumerate(joined.owners.tolist()) if ids[owner] != records[place].id},
     )
+
+
+def _mislabelled(records: Sequence[Record], loci: list[Locus], chosen: Ints) -> list[Notice]:
+    """Records that state one locus and match another."""
+    found: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for record, number in zip(records, chosen.tolist(), strict=True):
+        if record.locus and number >= 0:
+            found[record.locus, loci[number].name].append(record.id)
+    return [
+        Notice(f"Samples labelled {stated} match the library's {matched}, and were taken for that", tuple(ids))
+        for (stated, matched), ids in sorted(found.items())
+        if not matched.casefold().startswith((stated.casefold(), UNNAMED_LOCUS))
+    ]
 
 
 def _further_rows(records: Sequence[Record], chosen: Ints, results: list[Placed], owners: Ints) -> list[Ints]:
@@ -106,7 +120,7 @@ def _further_rows(records: Sequence[Record], chosen: Ints, results: list[Placed]
     for number, placed in enumerate(results if len(results) > 1 else ()):
         for row in np.flatnonzero(chosen == number).tolist():
             spare[row] = records[row].length - placed.matched[row] + _SHARED_BASES
-    further = []
+    further: list[Ints] = []
     for number, placed in enumerate(results):
         fits = (placed.matched >= _FURTHER_BASES) & (placed.matched <= spare)
         rows = np.flatnonzero(fits & ~np.isin(owners, owners[chosen == number]))

@@ -204,6 +204,7 @@ def _name_score(values: Sequence[str], place: int) -> float:
     taxa = [parse_name(value) for value in values]
     weaker = sum(bool(taxon.species) + 0.1 * bool(taxon.lineage or looks_latin(taxon.genus)) for taxon in taxa)
     score = 3 * binomials + weaker / max(1, len(values)) if place or binomials else 0
+    score *= 0.95 if len(set(values)) == 1 else 1  # a host or a place that all records share
     return score * (1 - 0.1 * _share(lambda value: re.search(r"\d", value), values))  # `Aus_bus_1` is the id
 
 

@@ -121,3 +121,10 @@ def test_a_sample_that_spans_two_loci_is_used_at_both(three_loci):
     placed_at = {locus.name: locus.alignment.sequence(0) for locus in samples.loci if len(locus.owners)}
     assert placed_at == {"COI": GENE, "CAD": OTHER[0]}
     assert not samples.flags.get("a")
+
+
+def test_a_sample_labelled_as_another_locus_is_named(three_loci):
+    samples = place_samples([Record("a", GENE, locus="CAD"), Record("b", GENE, locus="COI")], three_loci, Job())
+    (notice,) = samples.notices
+    assert notice.records == ("a",)
+    assert "labelled CAD match the library's COI" in notice.text

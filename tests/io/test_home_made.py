@@ -20,6 +20,7 @@ def assert_rows(reading):
     [
         ("", ">{id} COI {name}\n{bases}\n"),
         ("", ">{id} Painted lady ({name})\n{bases}\n"),
+        ("", ">{id}|Quercus robur|{name}\n{bases}\n"),
         ("", ">{name}-{id}\n{bases}\n"),
         ("", ">{id}_{joined}.ab1\n{bases}\n"),
         ("", ">{id}\n{name}\n{bases}\n"),
