@@ -12,7 +12,7 @@ from barcodegui.core.errors import LimitError
 from barcodegui.core.job import Job
 from barcodegui.core.kernels import inline, kernel
 from barcodegui.core.parameters import Settings, parameter
-from barcodegui.core.planes import Planes, compare_pair, pack
+from barcodegui.core.planes import BLOCK, FIELD, Planes, compare_block, compare_pair, pack
 
 MODELS = ("K2P", "p", "JC69", "TN93")
 K2P, P, JC69, TN93 = range(4)
@@ -150,12 +150,13 @@ def _fill(ours: Planes, theirs: Planes, metric: Metric, frequencies: Floats, job
     least, symmetric = metric.min_overlap * ours.copies, ours is theirs
 
     def fill(start: int, stop: int) -> None:
+        slots = 1 << min(15, ((stop - start) * len(theirs)).bit_length())
         _fill_rows(
             ours.blocks, ours.lengths, theirs.blocks, theirs.lengths, metric.model_index, least, frequencies,
-            symmetric, start, stop, matrix,
+            symmetric, start, stop, np.empty(BLOCK, np.int64), np.full(slots, -1), np.empty(slots), matrix,
         )  # fmt: skip
 
-    job.map_ranges(fill, len(ours), 64)
+    job.map_ranges(fill, len(ours), BLOCK)
     return matrix
 
 
@@ -185,14 +186,28 @@ def _furthest(
 @kernel
 def _fill_rows(
     ours: Words, lengths: Ints, theirs: Words, their_lengths: Ints, model: int, least: int, frequencies: Floats,
-    symmetric: bool, start: int, stop: int, matrix: Floats,
+    symmetric: bool, start: int, stop: int, counts: Ints, seen: Ints, remembered: Floats, matrix: Floats,
 ) -> None:  # fmt: skip
-    for j in range(stop if symmetric else len(their_lengths)):
-        for i in range(max(start, j) if symmetric else start, stop):
-            distance = _pair_distance(ours, i, lengths[i], theirs, j, their_lengths[j], model, least, frequencies)
-            matrix[i, j] = distance
-            if symmetric:
-                matrix[j, i] = distance
+    """Most pairs have the same counts as one just before, and take its distance without a logarithm."""
+    columns = stop if symmetric else len(their_lengths)
+    for first in range(0, columns, BLOCK):
+        last = min(columns, first + BLOCK)
+        for i in range(start, stop):
+            compare_block(ours, i, theirs, first // BLOCK, counts)
+            for j in range(first, last):
+                key = counts[j - first]
+                slot = (key + (key >> FIELD) * 181 + (key >> 2 * FIELD) * 12347) & (len(seen) - 1)
+                if seen[slot] == key:
+                    matrix[i, j] = remembered[slot]
+                    continue
+                distance = _pair_distance(ours, i, lengths[i], theirs, j, their_lengths[j], model, least, frequencies)
+                matrix[i, j] = distance
+                if model != TN93 and key >> 2 * FIELD >= least:  # else it depends on more than the counts
+                    seen[slot], remembered[slot] = key, distance
+        if symmetric:
+            for j in range(first, min(last, start)):
+                for i in range(start, stop):
+                    matrix[j, i] = matrix[i, j]
 
 
 @kernel

@@ -8,6 +8,7 @@ from barcodegui.core.arrays import Codes, Floats, Ints, Words
 from barcodegui.core.kernels import inline, kernel, popcount
 
 BLOCK = 128  # sequences stored side by side: a block fits the cache and its loops vectorise
+FIELD = 21  # bits, enough to count the alleles of a million sites
 KNOWN, PYRIMIDINE, KETO = 0, 1, 2  # keto bases are G and T
 
 
@@ -96,3 +97,20 @@ def count_block_differences(ours: Words, i: int, theirs: Words, block: int, diff
             for j in range(BLOCK):
                 unlike = (pyrimidine ^ theirs[block, word, PYRIMIDINE, j]) | (keto ^ theirs[block, word, KETO, j])
                 differences[j] += popcount(unlike & known & theirs[block, word, KNOWN, j])
+
+
+@kernel
+def compare_block(ours: Words, i: int, theirs: Words, block: int, counts: Ints) -> None:
+    """The first three counts of `compare_pair`, for each of a block, as one number with FIELD bits for each."""
+    for j in range(BLOCK):
+        counts[j] = 0
+    for word in range(ours.shape[1]):
+        known = ours[i // BLOCK, word, KNOWN, i % BLOCK]
+        pyrimidine = ours[i // BLOCK, word, PYRIMIDINE, i % BLOCK]
+        keto = ours[i // BLOCK, word, KETO, i % BLOCK]
+        if known:
+            for j in range(BLOCK):
+                both = known & theirs[block, word, KNOWN, j]
+                across = (pyrimidine ^ theirs[block, word, PYRIMIDINE, j]) & both
+                within = (keto ^ theirs[block, word, KETO, j]) & both & ~across
+                counts[j] += popcount(both) << 2 * FIELD | popcount(across) << FIELD | popcount(within)
