@@ -63,11 +63,12 @@ def _realign(reads: Reads, codes: Codes, job: Job) -> tuple[Codes, list[Path], i
     profile = Profile(codes)
     width = len(profile.columns)
     slides = slide(reads, profile)
-    paths = []
-    for read, (score, diagonal) in enumerate(zip(slides.score.tolist(), slides.diagonal.tolist(), strict=True)):
-        job.check()
-        if path := find_path(reads[read], profile, score, diagonal, False):
-            paths.append(path)
+    scores, diagonals = slides.score.tolist(), slides.diagonal.tolist()
+
+    def align(start: int, stop: int) -> list[Path | None]:
+        return [find_path(reads[read], profile, scores[read], diagonals[read], False) for read in range(start, stop)]
+
+    paths = [path for batch in job.part(0, 0).map_ranges(align, len(scores), 16) for path in batch if path]
     if not paths:
         return codes, paths, width
     margin = max(len(path.read) for path in paths)

@@ -131,7 +131,7 @@ def _fit_species(trials: Trials, start: Mapping[str, float], missing_share: floa
     """The coefficients, and the curve, for which each half of the species is judged by the other's."""
     choices, half = trials.species_choices(), trials.choice_truths() % 2 == 0
     parts = [choices, choices.take(~half), choices.take(half)]
-    whole, first, second = job.inner().map(lambda part: fit(part, start), parts)
+    whole, first, second = job.part(1, 1).map(lambda part: fit(part, start), parts)
     scores = np.where(half[:, np.newaxis], choices.terms @ first, choices.terms @ second)
     shift = prior_log_odds(missing_share) - prior_log_odds(FITTED_SHARE)
     stated = probabilities(np.where(choices.offered, scores + shift, -np.inf))[:, 0]

@@ -22,7 +22,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    gc.set_threshold(50_000)  # searching numba's modules for garbage, as they load and at exit, is a fifth of a run
+    gc.set_threshold(1_000_000)  # searching modules and results for garbage would be a fifth of a run
+    if sys.argv[1:2] == ["assign"]:
+        sys.modules["scipy.linalg.cython_blas"] = None  # type: ignore[assignment]  # numba would load SciPy for nothing
     status = _run(sys.argv[1:])
     gc.freeze()
     return status

@@ -87,7 +87,7 @@ def work_day(cpu_time):
     folder, user, times = Path.cwd(), Driver(), {}
     library, samples = write_inputs(folder)
     pulse = Pulse(time.thread_time if cpu_time else time.perf_counter)
-    pulse.during("starting", lambda: (user.window.begin(), user.settle()))
+    pulse.during("starting", lambda: (user.window.begin(), user.settle(), pump(1000), user.settle()))
     pulse.during("opening the library", lambda: user.open_library(library))
     pulse.during("adding the samples", lambda: user.add_samples(samples))
     pulse.during("assigning", user.assign)

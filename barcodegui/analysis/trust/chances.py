@@ -84,9 +84,9 @@ class Chances:
     def as_near_as(self, species: int) -> list[int]:
         """Other species that no sequence of the sample puts further off than this one."""
         others = [
-            {other for other, match in seen.matches.items() if match.distance <= seen.matches[species].distance}
+            {other for other, match in seen.matches.items() if match.distance <= own.distance}
             for seen in self.sightings
-            if species in seen.matches
+            if (own := seen.matches.get(species))
         ]
         return sorted(set.intersection(*others) - {species}) if others else []
 

@@ -113,9 +113,13 @@ class MainWindow(QMainWindow):
         self.workbench.show_screen(name)
 
     def _warm_up(self, idle: bool, _loaded: None) -> None:
-        warm_up.load_screen(self, lambda: self.workbench)
-        if idle:  # a failure here is met again, and reported, by the work that needs the same step
-            self.session.run("Warming up", warm_up.load_kernels, quiet=True, failed=lambda _message: None)
+        """The screen first, as loading it would take twice as long beside a worker."""
+
+        def load_kernels() -> None:
+            if idle:  # a failure here is met again, and reported, by the work that needs the same step
+                self.session.run("Warming up", warm_up.load_kernels, quiet=True, failed=lambda _message: None)
+
+        warm_up.load_screen(self, lambda: self.workbench, load_kernels)
 
     def _follow(self) -> None:
         empty = self.session.project.empty

@@ -26,17 +26,16 @@ def load_modules(job: Job) -> None:
         method_class(name)
 
 
-def load_screen(owner: QObject, build: Callable[[], object]) -> None:
+def load_screen(owner: QObject, *last_steps: Callable[[], object]) -> None:
     """What touches Qt is loaded on the GUI thread, in steps too short to be felt. Pyqtgraph loads every Qt class."""
     steps: list[Callable[[], object]] = [partial(getmembers, module) for module in (QtCore, QtGui, QtWidgets)]
     steps += [partial(import_module, name) for name in ("pyqtgraph", "barcodegui.gui.identify.screen")]
+    steps += last_steps
 
     def take_step() -> None:
+        steps.pop(0)()
         if steps:
-            steps.pop(0)()
             QTimer.singleShot(10, owner, take_step)
-        else:
-            build()
 
     take_step()
 
