@@ -29,13 +29,23 @@ class Planes:
         return totals / max(1.0, float(totals.sum()))
 
 
-def pack(codes: Codes, diploid: bool = False, rows: Ints | None = None) -> Planes:
+def pack(codes: Codes, diploid: bool = False, rows: Ints | None = None, sites: Ints | None = None) -> Planes:
     """At a diploid locus a two-base code is a heterozygous site; elsewhere any ambiguity is missing."""
+    sites = np.arange(codes.shape[1]) if sites is None else sites
     rows = np.arange(len(codes)) if rows is None else rows.astype(np.int64)
     words, copies = -(-codes.shape[1] // 64), 2 if diploid else 1
     blocks = np.zeros((-(-len(rows) // BLOCK), words * copies, 3, BLOCK), np.uint64)
     lengths, row = np.zeros(len(rows), np.int64), np.zeros(64 * words, np.uint8)
-    _fill(np.require(codes, requirements=["C", "W"]), rows, copies, row, row.view("<u8"), blocks, lengths)
+    _fill(
+        np.require(codes, requirements=["C", "W"]),
+        rows,
+        sites.astype(np.uint32),
+        copies,
+        row,
+        row.view("<u8"),
+        blocks,
+        lengths,
+    )
     return Planes(blocks, lengths, copies)
 
 
@@ -50,12 +60,14 @@ def _sites_with(octets: Words, word: int, base: int) -> np.uint64:
 
 
 @kernel
-def _fill(codes: Codes, rows: Ints, copies: int, row: Codes, octets: Words, blocks: Words, lengths: Ints) -> None:
+def _fill(
+    codes: Codes, rows: Ints, sites: Ints, copies: int, row: Codes, octets: Words, blocks: Words, lengths: Ints
+) -> None:
     """`row` and `octets` are the same scratch memory. A heterozygous site's alleles are in alphabetical order."""
     for place in range(len(rows)):
         sequence, block, lane = codes[rows[place]], blocks[place // BLOCK], place % BLOCK
-        for site in range(len(sequence)):
-            row[site] = sequence[site]
+        for site in range(len(sites)):
+            row[site] = sequence[sites[site]]
         for word in range(len(octets) // 8):
             a, c = _sites_with(octets, word, 0), _sites_with(octets, word, 1)
             g, t = _sites_with(octets, word, 2), _sites_with(octets, word, 3)
@@ -85,11 +97,11 @@ def compare_pair(ours: Words, i: int, theirs: Words, j: int) -> tuple[int, int, 
 
 
 @kernel
-def count_block_differences(ours: Words, i: int, theirs: Words, block: int, differences: Ints) -> None:
-    """Differing sites between one sequence and each of a block."""
-    for j in range(BLOCK):
-        differences[j] = 0
-    for word in range(ours.shape[1]):
+def add_block_differences(
+    ours: Words, i: int, theirs: Words, block: int, first: int, last: int, differences: Ints
+) -> None:
+    """Add the sites, in these words, at which one sequence differs from each of a block."""
+    for word in range(first, last):
         known = ours[i // BLOCK, word, KNOWN, i % BLOCK]
         pyrimidine = ours[i // BLOCK, word, PYRIMIDINE, i % BLOCK]
         keto = ours[i // BLOCK, word, KETO, i % BLOCK]

@@ -11,9 +11,10 @@ from barcodegui.core.arrays import Codes, Floats, Ints, Words, group_members
 from barcodegui.core.distance import SATURATED, Metric, P, corrected_distance, enough_overlap
 from barcodegui.core.job import Job
 from barcodegui.core.kernels import kernel
-from barcodegui.core.planes import BLOCK, compare_pair, count_block_differences, pack
+from barcodegui.core.planes import BLOCK, add_block_differences, compare_pair, pack
 
 GROUP, ROW, OVERLAP, DIFFERENCES, COUNT, SECOND = range(6)
+FEW_RIVALS = 6  # in a block
 MILLIONTHS = 1e6  # the unit of SECOND, which shares an array with whole numbers
 
 
@@ -84,14 +85,16 @@ class AlignedIndex:
     def __init__(self, codes: Codes, owners: Ints, diploid: bool = False) -> None:
         distinct, self.haplotype = haplotypes(codes)
         self._members, self._starts = group_members(self.haplotype, len(distinct))
-        self._planes = pack(codes, diploid, distinct)
+        some = codes[distinct[:: len(distinct) // 200 + 1]]
+        self._sites = np.argsort(-((some[1:] & some[:-1] == 0) & (some[1:] > 0) & (some[:-1] > 0)).sum(axis=0))
+        self._planes = pack(codes, diploid, distinct, self._sites)
         self._owners = owners.astype(np.int64)
 
     def search(
         self, queries: Codes, groups: Ints, keep: int, metric: Metric, job: Job, skip: Ints | None = None
     ) -> Hits:
         planes, copies = self._planes, self._planes.copies
-        packed = pack(queries, copies == 2)
+        packed = pack(queries, copies == 2, sites=self._sites)
         hits = Hits.empty(len(queries), keep)
         frequencies = metric.frequencies(planes, np.diff(self._starts))
         skipped = np.full(len(queries), -1, np.int64) if skip is None else skip.astype(np.int64)
@@ -157,13 +160,24 @@ def _scan(
             worst = distances[query, last]
             share = 1.0 if worst >= SATURATED else worst if model == P else 0.75 - 0.75 * math.exp(-worst / 0.75)
             most = int(share * query_lengths[query] + 1e-6)
-            count_block_differences(queries, query, blocks, block, differences)
+            # The most variable sites come first, and mostly leave too few rivals to count the rest for all.
+            rivals, words = 0, blocks.shape[1]
+            for lane in range(BLOCK):
+                differences[lane] = 0
+            add_block_differences(queries, query, blocks, block, np.int64(0), words // 2, differences)
+            for lane in range(BLOCK):
+                rivals += differences[lane] <= most
+            if rivals == 0:
+                continue
+            if rivals > FEW_RIVALS:
+                add_block_differences(queries, query, blocks, block, words // 2, words, differences)
             for lane in range(min(BLOCK, len(lengths) - block * BLOCK)):
                 if differences[lane] > most:
                     continue
                 haplotype = block * BLOCK + lane
                 shared, transversions, transitions, ct = compare_pair(queries, query, blocks, haplotype)
-                if differences[lane] > share * shared + 1e-6:
+                unlike = transversions + transitions
+                if unlike > share * shared + 1e-6:
                     continue
                 if not enough_overlap(shared, query_lengths[query], lengths[haplotype], least):
                     continue
@@ -173,12 +187,4 @@ def _scan(
                 for member in range(starts[haplotype], starts[haplotype + 1]):
                     row = members[member]
                     if groups[row] >= 0 and owners[row] != skip[query]:
-                        offer(
-                            distances[query],
-                            facts[query],
-                            distance,
-                            groups[row],
-                            row,
-                            shared,
-                            differences[lane],
-                        )
+                        offer(distances[query], facts[query], distance, groups[row], row, shared, unlike)

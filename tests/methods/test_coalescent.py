@@ -139,7 +139,7 @@ def test_a_large_species_keeps_its_common_and_its_odd_haplotypes(root):
     crowd = mutate(np.tile(root, (3000, 1)), 0.001, np.random.default_rng(0))
     crowd[:, 380:] = N
     crowd[7], crowd[8] = changed(crowd[7], range(30)), root
-    kept = crowd[representatives(crowd, 20)]
+    kept = crowd[representatives(crowd, 20, Job())]
     assert len(kept) == 20
     assert (kept[:, :380] == root[:380]).all(axis=1).sum() >= 5
     assert all((kept == crowd[row]).all(axis=1).any() for row in (7, 8))
@@ -152,7 +152,7 @@ def test_a_large_species_keeps_its_common_and_its_odd_haplotypes(root):
 def test_a_species_just_over_the_limit_keeps_its_proportions(root):
     counts = [20, 12, 8, 3, 3, 2, 1, 1, 1, 1]
     codes = np.repeat([changed(root, [site]) for site in range(10)], counts, axis=0)
-    kept = np.bincount(np.repeat(range(10), counts)[representatives(codes, 50)])
+    kept = np.bincount(np.repeat(range(10), counts)[representatives(codes, 50, Job())])
     assert (counts - kept).tolist() == [1, 1] + [0] * 8
 
 

@@ -40,7 +40,7 @@ class Groups:
     """Each is worked out once."""
 
     def __init__(self, training: Training, most: int, job: Job) -> None:
-        self._training, self._most = training, most
+        self._training, self._most, self._job = training, most, job
         self._groups: dict[int, Group] = {}
         self._views: dict[tuple[int, ...], View] = {}
         self._counts: tuple[int, Floats] = (-1, np.empty(0))
@@ -88,7 +88,7 @@ class Groups:
         def choose() -> Ints:
             rows = species_rows(self._training, label)
             rows = rows[self._training.owners[rows] != left_out]
-            chosen: Ints = rows[representatives(self._informative(rows), self._most)]
+            chosen: Ints = rows[representatives(self._informative(rows), self._most, self._job)]
             return chosen
 
         return choose() if left_out >= 0 else self._training.derived(("representatives", label, self._most), choose)

@@ -9,6 +9,7 @@ import numpy as np
 from barcodegui.core.alignment import haplotypes
 from barcodegui.core.alphabet import N
 from barcodegui.core.arrays import Codes, Floats, Ints
+from barcodegui.core.job import Job
 from barcodegui.core.kernels import fast_kernel
 from barcodegui.methods.consensus import HOLDS, SHARES
 
@@ -59,7 +60,7 @@ class Patterns:
         return partials
 
 
-def representatives(codes: Codes, most: int) -> Ints:
+def representatives(codes: Codes, most: int, job: Job) -> Ints:
     """At most so many rows: half in proportion to the haplotypes' frequencies, then the most unlike those.
 
     Once every haplotype is in, the places left go to those that are furthest below their share.
@@ -75,6 +76,7 @@ def representatives(codes: Codes, most: int) -> Ints:
     gaps = np.full(len(distinct), codes.shape[1])  # from each haplotype to the nearest chosen one
     covered = np.zeros(codes.shape[1], bool)
     for place in range(most):
+        job.check()
         if place == len(chosen):
             # A haplotype that reaches sites which the others lack comes before one that only differs.
             novelty = gaps + known[:, ~covered].sum(axis=1)
