@@ -1,12 +1,14 @@
 """What is said of each sample. Doubt is data."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
 from barcodegui.core.parameters import Value
 from barcodegui.core.specimens import Flag
 from barcodegui.core.table import Cell, Table
+
+NONE_OF_THESE = "none of these"
 
 
 class Verdict(StrEnum):
@@ -25,6 +27,11 @@ class Candidate:
     nearest: str  # that specimen's id
     specimens: int  # in the library
     values: Mapping[str, Cell] = field(default_factory=dict)  # the method's own columns, such as risk and θ
+
+
+def chance_of_none(candidates: Iterable[Candidate]) -> float:
+    """Nearly all of it is the chance of a species that the library lacks."""
+    return max(0.0, 1 - sum(candidate.probability for candidate in candidates))
 
 
 @dataclass(frozen=True, slots=True)

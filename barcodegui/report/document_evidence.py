@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from barcodegui.analysis.distributions import distributions
 from barcodegui.analysis.evidence import NEAREST_COLUMNS, Evidence, gather
 from barcodegui.analysis.folding import FoldedTree
-from barcodegui.core.calls import Call, Verdict
+from barcodegui.core.calls import NONE_OF_THESE, Call, Verdict, chance_of_none
 from barcodegui.core.distance import SATURATED, Metric
 from barcodegui.core.job import Job
 from barcodegui.core.specimens import Reference
@@ -111,7 +111,7 @@ def evidence_page(
             [Column("Other method", 30), Column("Identification", 55), Column("Verdict", 15)],
             [Row([plain(title), taxon(other.identification), verdict_text(other.verdict)]) for title, other in others],
         )
-    if call.candidates:
+    if listed := call.candidates[: max(LISTED_CANDIDATES, len(call.tied))]:
         columns = [Column("Candidate", 40), Column("Probability", 12, True), Column("Nearest specimen", 26)]
         columns += [Column("Distance", 10, True), Column("In library", 12, True)]
         rows = [
@@ -121,8 +121,9 @@ def evidence_page(
                     *map(plain, (chance(c.probability), c.nearest, distance_text(c.distance), f"{c.specimens:,}")),
                 ]
             )
-            for c in call.candidates[: max(LISTED_CANDIDATES, len(call.tied))]
+            for c in listed
         ]
+        rows.append(Row([*map(plain, (NONE_OF_THESE, chance(chance_of_none(listed)), "", "", ""))]))
         yield Grid(columns, rows)
     if call.loci:
         rows = [

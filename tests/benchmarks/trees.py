@@ -20,17 +20,17 @@ ACG, BUTTERFLIES = "acg-lepidoptera/coi.fasta.gz", "butterflies-wpal/coi.fasta.g
 ASTRAPTES, COWRIES, DIPTERA = "astraptes/coi.fasta", "cowries/species.fasta.gz", "diptera-meier/coi.fasta.gz"
 
 
-def warmed(file, method, records=None):
+def warmed(file, method, span=(0, None)):
     """The alignment, with the kernels loaded."""
     ids, _, codes = read_plain(SHARED / "data" / file)
     ragged = codes[haplotypes(codes)[0][:20]]
     ragged[0, :300] = ragged[1, 300:] = 0
     build_tree(Alignment(ids[:20], ragged), Job(), method)
-    return Alignment(ids[:records], codes[:records])
+    return Alignment(ids[slice(*span)], codes[slice(*span)])
 
 
-def whole_tree(threads, file, method, records=None):
-    alignment = warmed(file, method, records)
+def whole_tree(threads, file, method, span=(0, None)):
+    alignment = warmed(file, method, span)
     return lambda: build_tree(alignment, Job(1, threads), method).tree.tips
 
 
@@ -53,11 +53,11 @@ def their_joining(_threads, file):
     return lambda: nj(matrix).count(tips=True)
 
 
-def phyml_search(bench, file, records=None):
+def phyml_search(bench, file, span=(0, None)):
     """It gets the distinct sequences, as our search does."""
     from tests.phylo.peers import PHYML_ENVIRONMENT, phyml_command
 
-    codes = read_plain(SHARED / "data" / file)[2][:records]
+    codes = read_plain(SHARED / "data" / file)[2][slice(*span)]
     return bench.run(*phyml_command(bench.folder, codes[haplotypes(codes)[0]]), env=PHYML_ENVIRONMENT)
 
 
@@ -94,9 +94,9 @@ def rows(bench):
     yield Row("NJ tree of acg-lepidoptera, from its sequences", ours, "scikit-bio, from the matrix", theirs, 5, 10)
     ours = best(lambda: bench.step(whole_tree, ASTRAPTES, "ml"))
     yield Row("ML tree with model choice, Astraptes", ours, "PhyML, HKY+G", phyml_search(bench, ASTRAPTES), 2, 10)
-    # PhyML 3.3.20220408 stops with an internal error on 500 cowries, and takes minutes on 300.
-    ours, theirs = best(lambda: bench.step(whole_tree, COWRIES, "ml", 500)), phyml_search(bench, COWRIES, 150)
-    yield Row("ML tree with model choice, 500 cowries", ours, "PhyML, HKY+G, on only 150 of them", theirs, 2, 10)
+    span = (500, 1000)  # PhyML 3.3.20220408 stops with an internal error on the first 500
+    ours, theirs = best(lambda: bench.step(whole_tree, COWRIES, "ml", span)), phyml_search(bench, COWRIES, span)
+    yield Row("ML tree with model choice, 500 cowries", ours, "PhyML, HKY+G", theirs, 2, 10)
     command = ("tree", SHARED / "data" / BUTTERFLIES, "-o", "tree.nwk")
     ours = bench.barcodegui(*command, fresh=True)
     yield Row("`barcodegui tree` of butterflies-wpal", ours, required=60, aim=20, megabytes=3000)

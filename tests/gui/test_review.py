@@ -308,3 +308,14 @@ def test_markup_stays_text(reviewer):
     assert "<b>" not in tip and "<img" not in tip
     undo = reviewer.window.commands.edit.actions()[0]
     assert undo.text() == f"&Undo Rename {markup.replace('&', '&&')}"
+
+
+def test_the_candidates_leave_room_for_a_missing_species(reviewer):
+    reviewer.select(first_with(reviewer, Verdict.UNKNOWN))
+    view = reviewer.evidence.candidates
+    *species, last = view.table.rows
+    assert last[0] == "none of these"
+    assert last[1] == pytest.approx(1 - sum(row[1] for row in species))
+    assert last[1] > 0.5
+    reviewer.click_row(view, len(species))
+    assert not reviewer.evidence.nearest.selectionModel().hasSelection()

@@ -140,7 +140,7 @@ class EvidencePanel(QWidget):
     def _candidate(self, place: int) -> tuple[str, str]:
         """Its name and its nearest specimen."""
         candidates = self._call.candidates if self._call else ()
-        return candidates[place].species, candidates[place].nearest
+        return (candidates[place].species, candidates[place].nearest) if place < len(candidates) else ("", "")
 
     def _offer_methods(self) -> None:
         menu, run = self.ask.menu(), self._session.project.assignment

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from barcodegui.core.calls import Call, Verdict
+from barcodegui.core.calls import NONE_OF_THESE, Call, Verdict, chance_of_none
 from barcodegui.core.table import Cell, Table
 from barcodegui.gui.tables import Formats
 from barcodegui.project.model import Project
@@ -36,7 +36,8 @@ TIPS = {
 
 
 def candidates_table(call: Call) -> Table:
-    rows = [(c.species, c.probability, c.distance, c.specimens) for c in call.candidates]
+    rows: list[tuple[Cell, ...]] = [(c.species, c.probability, c.distance, c.specimens) for c in call.candidates]
+    rows += [(NONE_OF_THESE, chance_of_none(call.candidates), None, None)] if rows else []
     return Table("Candidates", ("species", "probability", "distance", "specimens"), rows)
 
 

@@ -89,7 +89,7 @@ class GapFigure(Figure):
         gap, theme = self.gap, ink.theme
         within, between = 100 * gap.furthest[self._places], 100 * gap.other[self._places]
         across = Axis(f"Furthest conspecific ({gap.model}, %)", 1.04 * max(1, within.max(initial=0)))
-        up = Axis(f"Nearest other species ({gap.model}, %)", 1.04 * max(1, between.max(initial=0)))
+        up = Axis("Nearest other (%)", 1.04 * max(1, between.max(initial=0)))
         keys = [_key(ink, Verdict.CONFIDENT, "Has a gap"), _key(ink, Verdict.DOUBTFUL, "No gap")]
         frame = Frame(ink, view, sheet, across, up, keys)
         room = frame.plot.inset(-5, -5, -5, -5)
