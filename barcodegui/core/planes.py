@@ -98,7 +98,7 @@ def compare_pair(ours: Words, i: int, theirs: Words, j: int) -> tuple[int, int, 
 
 @kernel
 def add_block_differences(
-    ours: Words, i: int, theirs: Words, block: int, first: int, last: int, differences: Ints
+    ours: Words, i: int, theirs: Words, block: int, first: int | np.int64, last: int, differences: Ints
 ) -> None:
     """Add the sites, in these words, at which one sequence differs from each of a block."""
     for word in range(first, last):
