@@ -128,3 +128,13 @@ def test_a_library_that_cannot_be_tested_says_why(user):
     screen = compared(user, make_reference(*simulate(specimens=1)), "knn")
     assert "two specimens" in user.message
     assert screen.start.isEnabled() and screen.notice.isVisible()
+
+
+def test_renaming_a_miss_that_was_just_excluded_says_so(user):
+    screen, said = compared(user, mislabelled(), "knn"), []
+    user.session.told.connect(said.append)
+    (specimen,) = screen.specimen.targets
+    user.click_button("Exclude")
+    user.settle()
+    user.click_button("Rename…")
+    assert (user.dialog, said[-1]) == (None, f"The library no longer has {specimen}.")

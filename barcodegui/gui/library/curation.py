@@ -20,8 +20,17 @@ def described(specimens: Sequence[str]) -> str:
     return specimens[0] if len(specimens) == 1 else f"{len(specimens):,} specimens"
 
 
+def _still_held(session: Session, specimens: Sequence[str]) -> list[str]:
+    """A figure or a dialog can outlast a record that it shows."""
+    reference = session.project.reference
+    held = [specimen for specimen in specimens if reference and specimen in reference.positions]
+    if not held:
+        session.told.emit(f"The library no longer has {described(specimens)}.")
+    return held
+
+
 def rename(session: Session, specimens: Sequence[str], name: str, note: str = "") -> None:
-    if reference := session.project.reference:
+    if (reference := session.project.reference) and (specimens := _still_held(session, specimens)):
         taxa = renamed_taxa(reference, specimens, name)
         changes = {specimen: Amendment(taxon, note=note) for specimen, taxon in taxa.items()}
         session.curate(f"Rename {described(specimens)}", changes)
@@ -29,7 +38,7 @@ def rename(session: Session, specimens: Sequence[str], name: str, note: str = ""
 
 
 def ask_name(session: Session, specimens: Sequence[str], parent: QWidget, suggested: str = "") -> None:
-    if reference := session.project.reference:
+    if (reference := session.project.reference) and (specimens := _still_held(session, specimens)):
         first = reference.positions[specimens[0]]
         name = suggested or (len(specimens) > 1 and reference.names[first]) or str(reference.taxa[first])
         RenameDialog(session, specimens, name, parent).open()
@@ -37,7 +46,7 @@ def ask_name(session: Session, specimens: Sequence[str], parent: QWidget, sugges
 
 def exclude(session: Session, specimens: Sequence[str], note: str = "") -> None:
     reference = session.project.reference
-    if reference is None:
+    if reference is None or not (specimens := _still_held(session, specimens)):
         return
     gone = set(specimens)
     for locus in reference.loci:
