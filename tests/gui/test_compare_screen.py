@@ -5,6 +5,7 @@ import pytest
 from python_calamine import CalamineWorkbook
 
 from barcodegui.core.alignment import Alignment
+from barcodegui.gui.library.curation import exclude
 from barcodegui.methods.forest import Forest
 from barcodegui.project.library import Library
 from tests.analysis.test_compare import mislabelled
@@ -130,11 +131,11 @@ def test_a_library_that_cannot_be_tested_says_why(user):
     assert screen.start.isEnabled() and screen.notice.isVisible()
 
 
-def test_renaming_a_miss_that_was_just_excluded_says_so(user):
+def test_renaming_a_record_that_has_gone_meanwhile_says_so(user):
     screen, said = compared(user, mislabelled(), "knn"), []
     user.session.told.connect(said.append)
     (specimen,) = screen.specimen.targets
-    user.click_button("Exclude")
-    user.settle()
     user.click_button("Rename…")
-    assert (user.dialog, said[-1]) == (None, f"The library no longer has {specimen}.")
+    exclude(user.session, [specimen])
+    user.dialog.accept()
+    assert said[-1] == f"The library no longer has {specimen}."

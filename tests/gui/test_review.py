@@ -319,3 +319,11 @@ def test_the_candidates_leave_room_for_a_missing_species(reviewer):
     assert last[1] > 0.5
     reviewer.click_row(view, len(species))
     assert not reviewer.evidence.nearest.selectionModel().hasSelection()
+
+
+def test_a_filter_that_hides_the_selection_keeps_the_sample_shown(reviewer):
+    queue, confident = reviewer.queue, first_with(reviewer, Verdict.CONFIDENT)
+    queue.select([first_with(reviewer, Verdict.DOUBTFUL)], confident)
+    reviewer.click(queue.verdicts[Verdict.CONFIDENT])
+    reviewer.settle()
+    assert queue.current == reviewer.evidence.evidence.subject == confident

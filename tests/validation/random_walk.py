@@ -282,7 +282,7 @@ def main():
                     if faults[last] == 1:
                         print(f"Step {step}, after {list(walk.trail)}:\n{fault}", file=sys.stderr)
         except Exception:
-            sys.exit(f"After {list(walk.trail)}:\n{traceback.format_exc()}")
+            sys.exit(f"After {list(walk.trail)}:\n{''.join(user.faults)}{traceback.format_exc()}")
         user.quit()
     columns = {"steps": options.steps} | {key: walk.counts[key] for key in (*SCREENS, "during a job", "cancels")}
     columns["errors"] = faults.total()

@@ -198,7 +198,7 @@ class Queue(QWidget):
         selected, current = self.view.selected(), self.current
         self._samples.show(ids)
         if ids:
-            self.select(selected if current in ids and selected else ids[:1], current)
+            self.select((list({*selected} & {*ids}) or [current]) if current in ids else ids[:1], current)
         else:
             self.moved.emit()
 
