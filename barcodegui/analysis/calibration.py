@@ -22,8 +22,7 @@ from barcodegui.methods.neighbours import locus_training
 BASE_SHARE = 0.15  # of samples from missing species, even where every known species is well sampled
 FEW_TRIALS = 100
 CACHED_FROM = 2000  # rows; a smaller library is learnt faster than it is loaded
-HIGHER_RANKS = ("genus", "family")
-BLIND_REACH = (0.07, 0.1)  # how far each is trusted in a library that is mostly of one, and cannot show where it ends
+BLIND_REACH = (0.07, 0.1)  # how far a genus, and a family, is trusted in a library that is mostly of one
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +30,7 @@ class Calibration:
     """What was learnt at one locus, for full-length sequences or for fragments."""
 
     species: Floats  # coefficients of `species_terms`
-    groups: Floats  # coefficients of `group_terms`, for each of HIGHER_RANKS
+    groups: Floats  # coefficients of `group_terms`, for genus and for family
     reach: Floats  # for each of those, the distance beyond which no trial shows a missing species to be in it
     far: Floats  # the distance beyond which hardly any missing species lies
     sites: Floats  # hardly any trial overlapped its nearest specimen at fewer sites than this
@@ -60,7 +59,7 @@ def expected_missing_share(reference: Reference) -> float:
 
 
 def higher_groups(reference: Reference) -> list[tuple[list[str], Ints]]:
-    """For each of HIGHER_RANKS, the names, and each species' place among them or -1."""
+    """For genus and for family, the names, and each species' place among them or -1."""
 
     def make() -> list[tuple[list[str], Ints]]:
         labels, first = np.unique(reference.labels, return_index=True)
@@ -85,15 +84,13 @@ def calibrate(reference: Reference, locus: Locus, metric: Metric, job: Job, frag
     def load() -> Calibration:
         if len(locus.owners) < CACHED_FROM:
             return _learn(reference, locus, metric, fragments, job)
-        key = cache.key("calibration", reference.checksum, reference.rank, locus.name, metric, fragments, _families())
+        higher = b"".join(groups.tobytes() for _, groups in higher_groups(reference))
+        key = cache.key("calibration", reference.checksum, reference.rank, locus.name, metric, fragments, higher)
         if arrays := cache.load(key):
             return Calibration(**arrays)
         learnt = _learn(reference, locus, metric, fragments, job)
         cache.store(key, vars(learnt))
         return learnt
-
-    def _families() -> bytes:
-        return b"".join(groups.tobytes() for _, groups in higher_groups(reference))
 
     return reference.derived(("calibration", locus, metric, fragments), load)
 

@@ -19,7 +19,7 @@ from barcodegui.core.distance import DEFAULT_METRIC, Metric
 from barcodegui.core.job import Job
 from barcodegui.core.specimens import Locus, Reference, Samples
 from barcodegui.core.table import Table
-from barcodegui.methods.neighbours import locus_index
+from barcodegui.methods.training import locus_index
 
 NEAREST_COLUMNS = ("id", "name", "distance", "differences", "overlap")
 NONE_NEAR = Table("Nearest specimens", NEAREST_COLUMNS, ())

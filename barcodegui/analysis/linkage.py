@@ -6,7 +6,7 @@ from barcodegui.core.arrays import Ints
 from barcodegui.core.distance import DEFAULT_METRIC
 from barcodegui.core.job import Job
 from barcodegui.core.specimens import Locus
-from barcodegui.methods.neighbours import locus_index
+from barcodegui.methods.training import locus_index
 
 LINKS_PER_ROUND = 8
 

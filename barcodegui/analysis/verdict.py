@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from barcodegui.analysis.calibration import higher_groups
 from barcodegui.analysis.trust import reasons
 from barcodegui.analysis.trust.chances import Chances, Match
-from barcodegui.analysis.trust.trials import species_sizes
 from barcodegui.core.calls import Call, Candidate, LocusCall, Verdict
 from barcodegui.core.parameters import Settings, parameter
 from barcodegui.core.specimens import Flag, Reference
@@ -136,7 +135,7 @@ class Judge:
         for name, own in by_locus.items():
             held = [seen for seen in chances.sightings if seen.training.locus and seen.training.locus.name == name]
             # A locus at which the pick was never sequenced cannot speak against it.
-            could_agree = any((seen.training.labels == vote.pick).any() for seen in held)
+            could_agree = any(seen.training.sizes[vote.pick] for seen in held)
             agrees = vote.pick in own.first or any(_is_nearest(vote.pick, seen.matches) for seen in held)
             shown = vote.pick if vote.pick in own.first else own.pick
             distance = min((seen.matches[shown].distance for seen in held if shown in seen.matches), default=None)
@@ -181,7 +180,7 @@ def _without_empty_ties(vote: Vote, chances: Chances) -> Vote:
     """Species that were sequenced at different loci tie in the vote, even where only one of them is near."""
     kept = [species for species in vote.tied if chances.species.get(species, 0.0) >= LEAST_PROBABILITY]
     trainings = {seen.training for seen in chances.sightings}
-    if not kept or all(species_sizes(training)[list(vote.tied)].all() for training in trainings):
+    if not kept or all(training.sizes[list(vote.tied)].all() for training in trainings):
         return vote
     return replace(vote, pick=max(kept, key=chances.species.__getitem__), tied=tuple(kept) if len(kept) > 1 else ())
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from barcodegui.core.arrays import Floats
 from barcodegui.core.errors import InputError
+from barcodegui.io.text import unquoted
 from barcodegui.phylo.rooting import prune
 from barcodegui.phylo.tree import Tree
 
@@ -46,13 +47,9 @@ def _tokens(text: str, pattern: re.Pattern[str]) -> Iterator[str]:
         yield text[found.start() : end]
 
 
-def _unquoted(token: str) -> str:
-    return token[1:-1].replace("''", "'") if len(token) > 1 and token[0] == token[-1] in "'\"" else token
-
-
 def _words(tokens: Iterator[str], end: str) -> list[str]:
     """The names up to a sign, which is read too."""
-    return [_unquoted(token) for token in iter(lambda: next(tokens, end), end) if token[0] not in "[,"]
+    return [unquoted(token) for token in iter(lambda: next(tokens, end), end) if token[0] not in "[,"]
 
 
 def _parse_nexus(tokens: Iterator[str], source: str) -> Tree:
@@ -118,7 +115,7 @@ def _parse_newick(tokens: Iterator[str]) -> Tree:
             open_clades.append([])
         elif token != ":":
             node = add([]) if node < 0 else node
-            words[node].append(_unquoted(token))
+            words[node].append(unquoted(token))
         last = token
     if open_clades or not parent:
         raise ValueError("it ends before its brackets close" if open_clades else "it is empty")

@@ -12,7 +12,7 @@ from barcodegui.io.charsets import charset_loci
 from barcodegui.io.limits import MAX_BASES
 from barcodegui.io.loci import locus_name
 from barcodegui.io.sequences import clean, copy_matches, is_sequence_line
-from barcodegui.io.text import Text
+from barcodegui.io.text import Text, unquoted
 from barcodegui.io.titled import Titled
 
 # A quotation mark within a word, as in O'Brien, opens nothing.
@@ -37,10 +37,10 @@ def parse_nexus(text: Text) -> Titled:
             case "dimensions" | "format":
                 options |= {key.lower(): value.strip("\"'") or "yes" for key, value in _OPTION.findall(body)}
             case "title":
-                options["title"] = _unquoted(body.strip())
+                options["title"] = unquoted(body.strip())
             case "charset":
                 name, _, members = re.sub(r"\([^()]*\)", "", body).partition("=")
-                charsets[_unquoted(name.strip(" *\t\n"))] = members
+                charsets[unquoted(name.strip(" *\t\n"))] = members
             case "matrix" if options.get("block") in ("data", "characters", "unaligned") and _is_molecular(options):
                 if options.get("transpose", "no").lower() != "no":
                     raise InputError(f"{text.name} has a transposed matrix. Save it with one taxon on each row.")
@@ -103,11 +103,6 @@ def _commands(whole: str) -> Iterator[str]:
     yield "".join([*pieces, whole[start:]])
 
 
-def _unquoted(token: str) -> str:
-    is_quoted = len(token) > 1 and token[0] == token[-1] and token[0] in "'\""
-    return token[1:-1].replace("''", "'") if is_quoted else token
-
-
 def _matrix(body: str, options: dict[str, str]) -> tuple[Titled, list[str]]:
     """The records, and their rows with one character for each site."""
     count, sites = (_number(options.get(key, "")) for key in ("ntax", "nchar"))
@@ -142,7 +137,7 @@ def _rows(body: str, interleaved: bool, count: int | None, sites: int) -> list[t
     missing = lines = 0
     for line in filter(None, map(str.strip, body.split("\n"))):
         token = _NAME.findall(line[:1000])[0]
-        name = _unquoted(token)
+        name = unquoted(token)
         if name in by_name or missing <= 0 or len(letters := _letters(line)) > missing or not is_sequence_line(letters):
             line = line[len(token) :]
             if count and len(rows) >= count and rows[lines % count][0] == name:

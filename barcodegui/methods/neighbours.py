@@ -10,9 +10,7 @@ from barcodegui.core.distance import DEFAULT_METRIC, Metric
 from barcodegui.core.job import Job
 from barcodegui.core.search import Hits
 from barcodegui.core.specimens import Locus, Reference
-from barcodegui.methods.training import Training, locus_index
-
-__all__ = ["aligned_around", "locus_index", "locus_training", "metric_of", "neighbourhoods", "widened"]
+from barcodegui.methods.training import Training
 
 ROWS_PER_HAPLOTYPE = 20
 

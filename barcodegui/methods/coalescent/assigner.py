@@ -11,6 +11,7 @@ from barcodegui.core.arrays import Codes, Floats, Ints
 from barcodegui.core.distance import DEFAULT_METRIC
 from barcodegui.core.job import Job
 from barcodegui.core.parameters import parameter
+from barcodegui.core.records import Notice
 from barcodegui.core.search import Hits
 from barcodegui.methods.base import ABDO_GOLDING, Method
 from barcodegui.methods.coalescent.decision import (
@@ -218,4 +219,4 @@ def _fits(plan: _Plan, answers: dict[_Model, _Answers], heaviest: int) -> dict[i
 
 def _listed(text: str, labels: set[int], training: Training) -> str:
     names = [training.species[label] for label in sorted(labels)]
-    return f"{text}: {', '.join(names[:10])}{f' and {len(names) - 10} more' if len(names) > 10 else ''}."
+    return f"{Notice(text, tuple(names))}."
