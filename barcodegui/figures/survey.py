@@ -18,7 +18,7 @@ from barcodegui.figures.renderer import Box, Figure, FontSet, Point, Renderer, T
 from barcodegui.figures.style import LIGHT, Theme
 from barcodegui.figures.tally import Tally, TallyFigure
 from barcodegui.survey.richness import accumulation
-from barcodegui.survey.survey import Assemblage, Survey
+from barcodegui.survey.survey import IN_BLANKS, Assemblage, Survey
 from barcodegui.survey.taxa import RowKind
 from barcodegui.taxonomy.identification import Label
 from barcodegui.taxonomy.ranks import MAIN_RANKS, Rank
@@ -113,7 +113,8 @@ def _charted_taxa(survey: Survey) -> tuple[str, Sequence[str], Ints]:
         return float(survey.totals[np.isin(taxon_of, _commonest(survey, taxon_of))].sum() / survey.totals.sum())
 
     rows, own = survey.rows, survey.options.rank or Rank.SPECIES
-    choices = [(survey.options.level, [row.name for row in rows], np.where(survey.is_taxon, range(len(rows)), -1))]
+    shown = list(map(survey.shown_name, range(len(rows))))
+    choices = [(survey.options.level, shown, np.where(survey.is_taxon, range(len(rows)), -1))]
     for rank in (rank for rank in reversed(MAIN_RANKS) if rank.depth < own.depth):
         if coloured(choices[-1][2]) >= CHARTED_SHARE:
             break
@@ -144,6 +145,8 @@ def composition_figure(survey: Survey, most: int = MOST_BARS) -> StackedBars | N
     rest = "Unresolved" if level == survey.options.level else f"{level.capitalize()} not known"
     parts += [Part("Other taxa", OTHER), Part(rest, UNRESOLVED)]
     of_reads = survey.census.of_reads
+    if level == survey.options.level and survey.blanks.amounts[commonest].any():
+        remark += f" ({IN_BLANKS} also in a blank)"
     title = f"{'Share of reads' if of_reads else 'Specimens'} by {level} and {survey.grouping.title}{remark}"
     return StackedBars(title, [survey.grouping.names[group] for group in groups], parts, lengths, of_reads)
 

@@ -43,6 +43,10 @@ class Census:
     def is_control(self) -> Bools:
         return np.array([unit in self.controls for unit in self.units], bool)
 
+    def has_role(self, role: SampleRole) -> Bools:
+        """Which units are controls of this kind."""
+        return np.array([self.controls.get(unit) is role for unit in self.units], bool)
+
 
 def take_census(project: Project, job: Job, chosen: Collection[str] | None = None) -> Census:
     """Of all the samples, or of those with the `chosen` keys."""

@@ -16,16 +16,19 @@ from barcodegui.project.decisions import Action
 from barcodegui.project.model import Project
 from barcodegui.project.review import Review
 from barcodegui.project.survey_options import BY_CLUSTER, SurveyOptions
+from barcodegui.survey.blanks import Blanks, blanks_of
 from barcodegui.survey.census import Census, take_census
 from barcodegui.survey.grouping import Grouping, group_units, likeliest_heading
 from barcodegui.survey.overview import Overview
 from barcodegui.survey.richness import Estimate, chao
 from barcodegui.survey.taxa import RowKind, TaxonRow, taxon_rows
+from barcodegui.taxonomy.identification import Label
 from barcodegui.taxonomy.ranks import Rank
 
 MANY_CLUSTERS = 200  # which make a survey even without sites; two plates have fewer
 MOST_CELLS = 50_000_000
 ALL = "All"
+IN_BLANKS = "†"  # marks a row that a negative control has too
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -56,6 +59,7 @@ class Survey:
     levels: tuple[str, ...]  # the ranks at which some sample is named, lowest first, after "cluster"
     actions: Sequence[Action]  # what the user has done with each of the samples
     awaiting_review: int  # samples
+    blanks: Blanks
 
     @cached_property
     def counted(self) -> Bools:
@@ -73,21 +77,46 @@ class Survey:
         return np.flatnonzero(self.totals)
 
     @cached_property
-    def in_blanks(self) -> Ints:
-        """Each row's reads in the negative controls."""
-        return self._in_controls(SampleRole.NEGATIVE_CONTROL)
+    def marked(self) -> Ints:
+        """The indices of the rows that were found, and that a negative control has too."""
+        return self.found[self.blanks.amounts[self.found] > 0]
 
-    def _in_controls(self, role: SampleRole) -> Ints:
-        census = self.census
-        has_role = np.array([census.controls.get(unit) is role for unit in census.units], bool)
-        return self.sum_by(self.row_of[census.sample], len(self.rows), has_role[census.unit])
+    @cached_property
+    def suspect(self) -> Ints:
+        """The part of each row's total that contamination could account for."""
+        return self.sum_by(self.row_of[self.census.sample], len(self.rows), self.counted & self.blanks.suspect)
+
+    @cached_property
+    def suspect_taxa(self) -> Ints:
+        """For each group and then for the whole, the number of its taxa that rest only on what is suspect."""
+        in_groups = self.present & (self._by_group(self.blanks.suspect) == self.counts)
+        in_all = self.is_taxon & (self.totals > 0) & (self.suspect == self.totals)
+        return np.append(in_groups.sum(axis=0), in_all.sum())
+
+    def shown_name(self, row: int) -> str:
+        """A row's name for people to read, marked if a negative control has it."""
+        name = self.rows[row].name
+        if not self.blanks.amounts[row]:
+            return name
+        return Label.naming(f"{name} {IN_BLANKS}", name.taxa if isinstance(name, Label) else ())
+
+    def caution(self, row: int) -> str:
+        """What the mark means for this row, if it has one."""
+        held, suspect, total = int(self.blanks.amounts[row]), int(self.suspect[row]), int(self.totals[row])
+        if not held:
+            return ""
+        where = f"Reads in the blanks: {held:,}." if self.census.of_reads else f"Blanks that hold it: {held:,}."
+        return f"{where} {self.census.measure.capitalize()} that may be contamination: {suspect:,} of {total:,}."
 
     @cached_property
     def counts(self) -> Ints:
         """By row and group."""
+        return self._by_group(self.counted)
+
+    def _by_group(self, kept: Bools) -> Ints:
         width, groups = len(self.grouping.names), self.grouping.group[self.census.unit]
         cells = self.row_of[self.census.sample] * width + groups
-        return self.sum_by(cells, len(self.rows) * width, groups >= 0).reshape(len(self.rows), width)
+        return self.sum_by(cells, len(self.rows) * width, kept & (groups >= 0)).reshape(len(self.rows), width)
 
     @cached_property
     def is_taxon(self) -> Bools:
@@ -158,6 +187,8 @@ class Survey:
             text += f", of which {clusters:,} known only as clusters"
         if estimate := whole.estimate:
             text += f"; {self.estimator} estimates {estimate.taxa:,.0f} ({estimate.low:,.0f} to {estimate.high:,.0f})"
+        if suspect := int(self.suspect_taxa[-1]):
+            text += f". Taxa that may be only contamination, as a blank has them: {suspect:,}"
         if unresolved := int(totals[~self.is_taxon].sum()):
             text += f". Unresolved {census.measure}, which are listed but add no taxon: {unresolved:,}"
         return f"{text}."
@@ -169,9 +200,11 @@ class Survey:
         if census.controls:
             reads = int(census.amount[~self.counted].sum())
             notes.append(f"{Notice(f'Left out as controls, with {reads:,} reads', tuple(census.controls))}.")
-        if also := int((self.in_blanks[self.found] > 0).sum()):
-            notes.append(f"Rows that also have reads in blanks: {also:,}. Nothing is subtracted.")
-        leaked = self.found[self._in_controls(SampleRole.POSITIVE_CONTROL)[self.found] > self.totals[self.found]]
+        if names := tuple(self.rows[row].name for row in self.marked.tolist()):
+            notes.append(f"{Notice(f'Also in a blank ({IN_BLANKS}), and counted until you reject them', names)}.")
+        is_positive = census.has_role(SampleRole.POSITIVE_CONTROL)[census.unit]
+        in_positives = self.sum_by(self.row_of[census.sample], len(self.rows), is_positive)
+        leaked = self.found[in_positives[self.found] > self.totals[self.found]]
         if names := tuple(self.rows[row].name for row in leaked.tolist()):
             notes.append(f"{Notice('Mostly in the positive controls, and perhaps spread from them', names)}.")
         if left_out := [f"{reason} ({number:,})" for reason, number in census.left_out.items() if number]:
@@ -240,4 +273,5 @@ def survey_of(project: Project, job: Job, census: Census | None = None) -> Surve
         levels=(*clustered, *(rank.value for rank in reversed(Rank) if rank in held)),
         actions=[project.decision(key).action for key in keys],
         awaiting_review=len(review.waiting.intersection(keys)),
+        blanks=blanks_of(review, census, row_of, len(rows)),
     )

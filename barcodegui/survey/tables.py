@@ -34,8 +34,9 @@ def taxa_table(survey: Survey) -> Table:
         if (is_theirs := np.array([done is action for done in survey.actions], bool)).any():
             amounts = survey.sum_by(survey.row_of[samples], len(survey.rows), survey.counted & is_theirs[samples])
             columns[f"{action}_by_user"] = amounts[found].tolist()
-    if survey.census.controls:
-        columns["in_blanks"] = survey.in_blanks[found].tolist()
+    if survey.census.controls or len(survey.marked):
+        columns["in_blanks"] = survey.blanks.amounts[found].tolist()
+        columns["suspect"] = survey.suspect[found].tolist()
     columns["total"] = survey.totals[found].tolist()
     described = zip(*columns.values(), strict=True)
     lines = [(*cells, *survey.counts[index].tolist()) for index, cells in zip(found, described, strict=True)]
@@ -66,7 +67,11 @@ def richness_table(survey: Survey) -> Table:
         counts = "reads", "units", "taxa", "unique", "in_one_unit", "in_two_units"
     else:
         counts = "specimens", "in_taxa", "taxa", "unique", "singletons", "doubletons"
-    return Table("Richness", ("group", *counts, survey.estimator.lower(), "low", "high"), rows)
+    columns = ("group", *counts, survey.estimator.lower(), "low", "high")
+    if survey.suspect_taxa.any():
+        suspect = [int(survey.suspect_taxa[-1 if one.group is None else one.group]) for one in survey.assemblages]
+        return Table("Richness", (*columns, "suspect"), [(*row, n) for row, n in zip(rows, suspect, strict=True)])
+    return Table("Richness", columns, rows)
 
 
 def accumulation_table(survey: Survey) -> Table:

@@ -131,6 +131,36 @@ def test_reads_by_site_without_the_controls(edna, names):
     assert survey.table("richness").rows[0][:8] == ("All", 121, 4, 3, None, 1, 1, 3 + 3 / 4 / 2)
 
 
+def test_reads_that_a_blank_could_account_for_are_suspect_and_still_count(edna, names, tmp_path):
+    result = edna.with_survey(blanks="pond-B")  # It has 10 reads of the first species, and pond-A has 90.
+    assert not any(result.survey().table().column("suspect")) and "contamination" not in result.survey().summary
+    survey = edna.with_survey(blanks="pond-A").survey()
+    taxa = survey.table()
+    found = set(zip(*map(taxa.column, ("in_blanks", "suspect", "total")), strict=True))
+    assert found == {(93, 10, 10), (0, 0, 1), (5, 0, 15)}
+    richness = survey.table("richness")
+    assert (richness.column("taxa"), richness.column("suspect")) == ([3, 1, 2, 1], [1, 1, 0, 0])
+    assert "may be only contamination, as a blank has them: 1" in survey.summary
+
+
+@pytest.mark.parametrize(("sample", "specimens"), [("M004", 2), ("M006", 4)], ids=["named", "cluster"])
+def test_specimens_that_share_a_blank_s_sequence_are_marked_everywhere(traps, folder, tmp_path, sample, specimens):
+    (bases,) = [record.sequence for record in traps.project.records_of(sample)]
+    (tmp_path / "samples.fasta").write_text((folder / "samples.fasta").read_text() + f">Blank2\n{bases}\n")
+    result = barcodegui.assign(folder / "library.fasta", tmp_path / "samples.fasta", sheet=folder / "sheet.csv")
+    taxa = result.survey().table()
+    marked = [row for row in zip(*map(taxa.column, ("in_blanks", "suspect", "total", "name")), strict=True) if row[0]]
+    assert [row[:3] for row in marked] == [(1, specimens, specimens)]
+    assert any(marked[0][3] in note for note in result.survey().notes)
+    assert result.survey().table("richness").column("suspect")[0] == 1
+    result.with_report(sections=["survey"]).save(tmp_path / "r.html")
+    assert f"may be contamination: {specimens} of {specimens}" in (tmp_path / "r.html").read_text("utf-8")
+    assert sum(part.name.endswith("†") for part in composition_figure(survey_of(result.project, Job())).parts) == 1
+    vouched = decided(result, **{sample: Decision(Action.ACCEPTED, Identification.parse("Aus bus"))})
+    assert sum(vouched.survey().table().column("suspect")) == specimens - 1
+    assert "in_blanks" not in traps.survey().table().columns
+
+
 def test_a_trace_of_the_positive_control_in_a_sample_is_pointed_out(edna, tmp_path, names):
     assert not any("spread" in note for note in edna.survey().notes)
     (tmp_path / "types.csv").write_text("Sample,Sample type\npond-A,positive control\nMock,positive control\n")

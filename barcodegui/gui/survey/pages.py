@@ -28,6 +28,7 @@ from barcodegui.survey.tables import controls_table, overview_table, richness_ta
 from barcodegui.survey.taxa import RowKind
 
 NO_GROUPS = "Attach a sample sheet with a column of sites, traps or dates to compare them."
+NO_TAXON = "These may belong to another row, so they are not counted as a taxon."
 RICHNESS_TIPS = {
     "in_taxa": "The specimens that are in a taxon, and so in the curve. The others are unresolved.",
     "units": "The samples of the read counts, or else the groups",
@@ -38,6 +39,7 @@ RICHNESS_TIPS = {
     "chao2": "The estimated number of taxa, from their presence in the units. It is a lower bound.",
     "low": "Of the 95% interval",
     "high": "Of the 95% interval",
+    "suspect": "The taxa that may be only contamination here, as a blank has them. They are counted all the same.",
 }
 
 
@@ -91,12 +93,17 @@ class TaxaPage(Page):
 
     @staticmethod
     def content_of(survey: Survey) -> Content:
-        rows = [survey.rows[index] for index in survey.found.tolist()]
-        margins = {"Total": survey.totals} | ({"In blanks": survey.in_blanks} if survey.in_blanks.any() else {})
-        remarks = {RowKind.UNRESOLVED: "\nThese may belong to another row, so they are not counted as a taxon."}
+        def hint(index: int) -> str:
+            one = survey.rows[index]
+            remark = NO_TAXON if one.kind is RowKind.UNRESOLVED else ""
+            return "\n".join(filter(None, [", ".join(one.lineage.values()), remark, survey.caution(index)]))
+
+        found, margins = survey.found.tolist(), {"Total": survey.totals}
+        if len(survey.marked):
+            margins |= {"In blanks": survey.blanks.amounts, "Suspect": survey.suspect}
         counts = Counts(
-            rows=[one.name for one in rows],
-            hints=[", ".join(one.lineage.values()) + remarks.get(one.kind, "") for one in rows],
+            rows=list(map(survey.shown_name, found)),
+            hints=list(map(hint, found)),
             columns=[*margins, *survey.grouping.names],
             values=np.column_stack([*margins.values(), survey.counts])[survey.found],
             margins=len(margins),

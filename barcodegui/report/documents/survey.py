@@ -24,7 +24,7 @@ from barcodegui.report.documents.blocks import (
     plain,
     taxon,
 )
-from barcodegui.report.documents.phrases import cut_short, whole
+from barcodegui.report.documents.phrases import cut_short, warning, whole
 from barcodegui.report.documents.scope import Scope
 from barcodegui.survey.census import take_census
 from barcodegui.survey.survey import Survey, is_survey, survey_of
@@ -96,7 +96,10 @@ def _taxa(survey: Survey, most: int | None) -> Iterator[Block]:
     yield Heading(plain(f"{commonest} by {survey.grouping.title}"), level=3)
     columns = [Column("Name", 34), *(Column(title, 12, True) for title in ("Total", *titles))]
     rows = (
-        Row([taxon(survey.rows[row].name), whole(int(survey.totals[row])), *map(_count, counts[row].tolist())])
+        Row(
+            [taxon(survey.shown_name(row)), whole(int(survey.totals[row])), *map(_count, counts[row].tolist())],
+            remark=warning(caution) if (caution := survey.caution(row)) else (),
+        )
         for row in found.tolist()
     )
     yield Grid(columns, rows)
