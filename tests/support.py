@@ -1,6 +1,7 @@
 """Small libraries for tests, made without the readers or the aligner."""
 
 import gzip
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -53,3 +54,7 @@ def make_samples(codes):
     ids = tuple(f"q{row}" for row in range(len(codes)))
     locus = Locus("COI", Alignment(ids, codes), np.arange(len(ids)))
     return Samples(ids, (NO_TAXON,) * len(ids), ({},) * len(ids), (locus,))
+
+
+def with_curation(project, amendments):
+    return replace(project, library=project.library.amended(amendments))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
@@ -21,13 +21,14 @@ if TYPE_CHECKING:
     from barcodegui.io.records import Record
     from barcodegui.library.contaminants import Contaminants
     from barcodegui.library.samples import Batch
-    from barcodegui.library.specimens import Reference, Samples
+    from barcodegui.library.specimens import Locus, Reference, Samples
     from barcodegui.methods.base import Method
 
 R = TypeVar("R")
 LARGE_LIBRARY = 20_000  # specimens, from which rebuilding it after a correction would hold up the window
 UNDO_STEPS = 500
 PREPARING = Activity("Preparing the library")
+STEPPING = Activity("Rebuilding the library")
 PLACING = Activity("Placing the samples")
 
 
@@ -54,7 +55,7 @@ class _Placing:
 class _Curating(NamedTuple):
     title: str
     change: Callable[[Library], Library]
-    source: Reference  # of the library that it is meant for
+    loci: tuple[Locus, ...]  # of the library that it is meant for, at whatever rank
 
 
 class Session(QObject):
@@ -79,11 +80,50 @@ class Session(QObject):
         self.workers = Workers(self)
         self._placing: _Placing | None = None
         self._curating: list[_Curating] = []  # The first is under way.
+        self._heading_for: int | None = None  # the place in the history for which a library is being rebuilt
+        self._is_passing = False  # through steps of the history that are not to be shown
+        self._in_use: Reference | None = None  # held, so that the window's thread never has to rebuild it
 
     def apply(self, title: str, project: Project) -> None:
         """Make a change that can be undone. Derive `project` from `self.project` as it is now."""
         if project is not self.project:
             self.undo_stack.push(_Change(title, self._show, self.project, project))
+
+    def undo(self) -> None:
+        self._step(-1)
+
+    def redo(self) -> None:
+        self._step(1)
+
+    def _step(self, steps: int) -> None:
+        """Move in the history. A large library is rebuilt in a worker first, and only for the step that is reached."""
+        stack = self.undo_stack
+        place = (stack.index() if self._heading_for is None else self._heading_for) + steps
+        if not stack.count() or not 0 <= place <= stack.count():
+            return
+        self.workers.cancel(STEPPING)
+        change = cast(_Change, stack.command(max(0, place - 1)))
+        wanted, shown = change.after if place else change.before, self.project
+
+        def arrive(_held: Reference | None = None) -> None:
+            self._is_passing = True
+            stack.setIndex(place)
+            self._is_passing = False
+            self._show(wanted)
+
+        library = wanted.library
+        if library is None or len(library.source) < LARGE_LIBRARY or library.is_curated_as(shown.library):
+            arrive()
+            return
+        self.run(
+            STEPPING,
+            lambda _job: _rebuilt(library),
+            arrive,
+            ended=lambda: setattr(self, "_heading_for", None),
+            inputs=Inputs(lambda: [self.project]),
+            stale=partial(self._say_not_done, "Undo" if steps < 0 else "Redo"),
+        )
+        self._heading_for = place
 
     def reset(self, project: Project) -> None:
         """Turn to another project, dropping the history and the running work."""
@@ -106,14 +146,14 @@ class Session(QObject):
         if len(library.source) < LARGE_LIBRARY:
             self.apply(title, replace(self.project, library=change(library)))
             return
-        self._curating.append(_Curating(title, change, library.source))
+        self._curating.append(_Curating(title, change, library.source.loci))
         if len(self._curating) == 1:
             self._curate_next()
 
     def _curate_next(self) -> None:
-        title, change, source = self._curating[0]
+        title, change, loci = self._curating[0]
         library, rest = self.project.library, self._curating
-        if library is None or library.source is not source:
+        if library is None or library.source.loci is not loci:
             self._curating = []
             self._say_not_done(title)
             return
@@ -122,7 +162,8 @@ class Session(QObject):
             """After Cancel or a failure, nothing else is called, and the changes that wait are dropped too."""
             self._curating = []
 
-        def done(changed: Library) -> None:
+        def done(result: tuple[Library, Reference]) -> None:
+            changed, _held = result
             if self.project.library is library:  # Otherwise this change is made again, on the library as it is now.
                 self.apply(title, replace(self.project, library=changed))
                 del rest[0]
@@ -130,10 +171,9 @@ class Session(QObject):
             if rest:
                 self._curate_next()
 
-        def work(_job: Job) -> Library:
-            changed = change(library).prepared()
-            _ = changed.reference.positions, changed.reference.taxonomy  # The next correction needs these.
-            return changed
+        def work(_job: Job) -> tuple[Library, Reference]:
+            changed = change(library)
+            return changed, _rebuilt(changed)
 
         self.run(title, work, done, ended=ended)
 
@@ -251,7 +291,10 @@ class Session(QObject):
         return self.workers.start(task)
 
     def _show(self, project: Project) -> None:
+        if self._is_passing:
+            return
         old, self.project = self.project, project
+        self._in_use = project.reference
         for signal, parts in (
             (self.library_changed, ("library",)),
             (self.samples_changed, ("records", "samples", "details", "sheets")),
@@ -264,13 +307,19 @@ class Session(QObject):
         self.changed.emit()
 
 
+def _rebuilt(library: Library) -> Reference:
+    reference = library.prepared().reference
+    _ = reference.positions, reference.taxonomy  # The next correction needs these.
+    return reference
+
+
 class _Change(QUndoCommand):
     def __init__(self, title: str, show: Callable[[Project], None], before: Project, after: Project) -> None:
         super().__init__(literal(title))
-        self._show, self._before, self._after = show, before, after
+        self._show, self.before, self.after = show, before, after
 
     def redo(self) -> None:
-        self._show(self._after)
+        self._show(self.after)
 
     def undo(self) -> None:
-        self._show(self._before)
+        self._show(self.before)

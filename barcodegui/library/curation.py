@@ -7,7 +7,9 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
+from weakref import WeakValueDictionary
 
+from barcodegui.taxonomy.ranks import Rank
 from barcodegui.taxonomy.taxon import Taxon
 
 if TYPE_CHECKING:
@@ -71,6 +73,10 @@ class Library:
         """The curated library, which is what methods see."""
         return _curated(self.source, _SameCuration(self.curation)) if self.curation else self.source
 
+    def is_curated_as(self, other: Library | None) -> bool:
+        """Whether the two have the same `reference`, which this tells without making it."""
+        return other is not None and other.source is self.source and other.curation is self.curation
+
     def prepared(self) -> Library:
         """Itself, with what the window first asks of it worked out. A worker calls this, so that none need wait."""
         reference = self.reference
@@ -100,6 +106,9 @@ class Library:
         merged = {**self.curation, **amendments}
         return replace(self, curation={specimen: change for specimen, change in merged.items() if change})
 
+    def at_rank(self, rank: Rank) -> Library:
+        return replace(self, source=replace(self.source, rank=rank))
+
     def with_checks(self, made: Collection[Check] = (), withdrawn: Collection[Check] = ()) -> Library:
         return replace(self, checked=tuple(sorted({*self.checked, *made}.difference(withdrawn))))
 
@@ -123,8 +132,15 @@ class _SameCuration:
         return isinstance(other, _SameCuration) and other.amendments is self.amendments
 
 
+_in_use: WeakValueDictionary[tuple[Reference, _SameCuration], Reference] = WeakValueDictionary()
+
+
 @lru_cache(maxsize=2)  # not kept on each Library, or the undo history would hold a copy for every step
 def _curated(source: Reference, curation: _SameCuration) -> Reference:
+    """One that something still holds is never made again, however many others have been made since."""
+    if (held := _in_use.get((source, curation))) is not None:
+        return held
     renamed = {specimen: change.taxon for specimen, change in curation.amendments.items() if change.taxon}
     excluded = {specimen for specimen, change in curation.amendments.items() if change.excluded}
-    return source.curated(renamed, excluded)
+    curated = source.curated(renamed, excluded)
+    return source if curated is source else _in_use.setdefault((source, curation), curated)

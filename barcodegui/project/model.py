@@ -21,7 +21,6 @@ from barcodegui.methods.registry import DEFAULT_METHOD, make_method
 from barcodegui.project.decisions import UNDECIDED, Decision, FinalName
 from barcodegui.project.report_options import ReportOptions
 from barcodegui.project.survey_options import SurveyOptions
-from barcodegui.taxonomy.ranks import Rank
 
 if TYPE_CHECKING:
     from barcodegui.evidence.kept_tree import KeptTree
@@ -233,14 +232,6 @@ class Project:
     def with_library(self, source: Reference, name: str = "", samples: Samples | None = None) -> Project:
         """Another library, with the samples placed on it. Runs and decisions stay; curation does not."""
         return replace(self, library=Library(name, source), samples=samples)
-
-    def with_rank(self, rank: Rank) -> Project:
-        if self.library is None:
-            return self
-        return replace(self, library=replace(self.library, source=replace(self.library.source, rank=rank)))
-
-    def with_curation(self, amendments: Mapping[str, Amendment | None]) -> Project:
-        return replace(self, library=self.library.amended(amendments)) if self.library else self
 
     def with_samples(self, records: Sequence[Record], samples: Samples | None) -> Project:
         """These records, and `samples` as placed from them. Calls and decisions go with samples that are gone.

@@ -14,6 +14,7 @@ from barcodegui.library import example, sources
 from barcodegui.library.curation import Amendment
 from barcodegui.project.decisions import Action, Decision
 from tests.cli.shell import read_fasta, shell, write_fasta
+from tests.support import with_curation
 
 
 @pytest.fixture
@@ -64,7 +65,7 @@ def test_a_library_that_came_from_the_cache_is_an_input_too(library, monkeypatch
 WORK = {
     "decisions": lambda p: p.with_decisions({p.sample_ids[0]: Decision(Action.REJECTED)}),
     "notes": lambda p: p.with_decisions({p.sample_ids[0]: Decision(note="worn")}),
-    "changes to the library": lambda p: p.with_curation({p.reference.ids[0]: Amendment(excluded=True)}),
+    "changes to the library": lambda p: with_curation(p, {p.reference.ids[0]: Amendment(excluded=True)}),
     "choices for the survey": lambda p: Result(p).with_survey(level="genus").project,
 }
 

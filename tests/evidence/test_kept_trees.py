@@ -20,6 +20,7 @@ from barcodegui.phylo.build import TreeOptions
 from barcodegui.phylo.newick_parser import parse_tree
 from barcodegui.project.trees import holdings_of
 from barcodegui.taxonomy.names import parse_name
+from tests.support import with_curation
 from tests.trees import SITES, kept_tree, tip_of, tips_of, tree_project
 
 
@@ -91,7 +92,7 @@ def test_new_labels_are_noticed_and_tips_that_are_gone_keep_theirs():
     project, source = tree_project(), kept_tree().source
     assert source.relabelled(holdings_of(project)) == (source, 0)
     assert source.relabelled(Holdings(None)) == (source, 24)
-    curated = project.with_curation({"r0": Amendment(parse_name("Gus hus")), "r1": Amendment(excluded=True)})
+    curated = with_curation(project, {"r0": Amendment(parse_name("Gus hus")), "r1": Amendment(excluded=True)})
     newer, gone = source.relabelled(holdings_of(curated))
     renamed, excluded = tip_of(source, "r0"), tip_of(source, "r1")
     assert ([newer.tips[tip].name for tip in (renamed, excluded)], gone) == (["Gus hus", "Aus bus"], 1)

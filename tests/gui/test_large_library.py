@@ -4,7 +4,7 @@ import threading
 
 import pytest
 
-from barcodegui.gui.library.curation import exclude, rename, restore
+from barcodegui.gui.library.curation import exclude, rename, restore, verify
 from barcodegui.library.example import LIBRARY
 from barcodegui.library.sources import Sources
 from barcodegui.library.specimens import Reference
@@ -61,3 +61,34 @@ def test_a_cancelled_correction_does_not_hold_up_the_next(reviewer):
     exclude(session, ids[1:2])
     reviewer.settle()
     assert list(session.project.library.curation) == [ids[1]]
+
+
+def test_undoing_and_redoing_several_corrections_rebuilds_nothing_on_the_window_s_thread(reviewer, monkeypatch):
+    session, threads, curated = reviewer.session, [], Reference.curated
+    ids = session.project.reference.ids
+    for specimen in ids[:6]:
+        exclude(session, [specimen])
+    reviewer.screen("library")
+    monkeypatch.setattr(
+        Reference, "curated", lambda *given: threads.append(threading.current_thread()) or curated(*given)
+    )
+    for keys, excluded in ((["Ctrl+Z"] * 5, 1), (["Ctrl+Shift+Z"] * 3, 4)):
+        reviewer.press(*keys)
+        reviewer.settle()
+        assert session.project.reference.ids == ids[excluded:]
+    for step in (session.undo, session.undo, session.redo, session.undo):  # sooner than any worker can answer
+        step()
+    reviewer.settle()
+    assert session.project.reference.ids == ids[2:]
+    assert threads and threading.main_thread() not in threads
+
+
+def test_an_undo_that_is_overtaken_by_a_change_says_so(reviewer):
+    session, ids = reviewer.session, reviewer.session.project.reference.ids
+    exclude(session, ids[:1])
+    reviewer.settle()
+    session.undo()
+    verify(session, ids[1:2])
+    reviewer.settle()
+    assert "“Undo” was not done" in reviewer.message
+    assert (list(session.project.curation), session.project.library.verified) == ([ids[0]], {ids[1]})

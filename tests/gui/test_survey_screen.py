@@ -107,7 +107,7 @@ def test_from_samples_and_a_sheet_to_the_table_by_site(user, tmp_path, names):
 def test_read_counts_with_their_blanks_and_a_sheet_of_sites(user, tmp_path, names):
     assign(user, tmp_path, "asvs.fasta", "counts.csv")
     screen = open_survey(user)
-    assert click_cell(user, screen.taxa.table, names[0], "In blanks") == "3"
+    assert click_cell(user, screen.taxa.table, f"{names[0]} †", "In blanks") == "3"
     turn_to(user, screen.tabs, 4)
     user.click_row(screen.controls.sites, 1)
     user.click_button("Blank")
@@ -116,4 +116,4 @@ def test_read_counts_with_their_blanks_and_a_sheet_of_sites(user, tmp_path, name
     attach(user, tmp_path / "sites.csv")
     open_survey(user)
     pick(user, screen.by, "Habitat")
-    assert screen.taxa.table.counts.columns == ["Total", "In blanks", "still"]
+    assert screen.taxa.table.counts.columns == ["Total", "In blanks", "Suspect", "still"]

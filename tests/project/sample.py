@@ -19,6 +19,7 @@ from barcodegui.project.workflow import cluster, run_method
 from barcodegui.sanger.trace import Trace
 from barcodegui.taxonomy.identification import Identification
 from barcodegui.taxonomy.names import parse_name
+from tests.support import with_curation
 
 FORMAT_1 = Path(__file__).with_name("format-1.barcodegui")
 NOTE = "Forêt <b>=1+1</b> O'Brien\n\U0001f98b"
@@ -43,8 +44,8 @@ def small_project():
     project = Project().with_library(reference, "Part of the example")
     project = project.with_samples(records, place_samples(records, reference, job))
     first, second = reference.ids[:2]
-    project = project.with_curation(
-        {first: Amendment(parse_name("Fabulodes nova")), second: Amendment(excluded=True, note="Damaged")}
+    project = with_curation(
+        project, {first: Amendment(parse_name("Fabulodes nova")), second: Amendment(excluded=True, note="Damaged")}
     )
     project = project.with_run(run_method(project, job, "best-close-match"))
     project = project.with_method(replace(project.method(), k=3))

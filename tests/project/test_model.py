@@ -15,6 +15,7 @@ from barcodegui.project.workflow import run_method
 from barcodegui.taxonomy.identification import Identification
 from barcodegui.taxonomy.ranks import Rank
 from tests.project.sample import FORMAT_1
+from tests.support import with_curation
 
 
 @pytest.fixture(scope="module")
@@ -30,8 +31,8 @@ def holding(project, records):
 def test_each_kind_of_change_outdates_the_run(project):
     changes = {
         (): project.with_decisions({"S-026": Decision(Action.REJECTED)}),
-        ("library",): project.with_curation({project.reference.ids[5]: Amendment(excluded=True)}),
-        ("rank",): project.with_rank(Rank.GENUS),
+        ("library",): with_curation(project, {project.reference.ids[5]: Amendment(excluded=True)}),
+        ("rank",): replace(project, library=project.library.at_rank(Rank.GENUS)),
         ("samples",): holding(project, project.records[1:]),
         ("method",): project.with_method(project.method("nj")),
         ("settings",): project.with_policy(project.policy(), seed=7),

@@ -33,7 +33,7 @@ from barcodegui.report.workbook import write_tables
 from barcodegui.taxonomy.identification import Identification
 from barcodegui.taxonomy.names import parse_name
 from barcodegui.taxonomy.ranks import Rank
-from tests.support import make_reference, simulate
+from tests.support import make_reference, simulate, with_curation
 
 NAMES, CODES = simulate(species=9, specimens=6, between=0.06, within=0.002)
 DATA_KINDS = [kind for kind in KINDS if not kind.writer.startswith("documents.") and kind.extension != ".redo.csv"]
@@ -54,7 +54,7 @@ def project():
     reference = build_reference(library, Job())
     samples = place_samples(records, reference, Job())
     made = Project().with_library(reference, "Flies").with_samples(records, samples)
-    made = made.with_curation({"r1": Amendment(excluded=True), "r2": Amendment(parse_name("Aus novus"), note="seen")})
+    made = with_curation(made, {"r1": Amendment(excluded=True), "r2": Amendment(parse_name("Aus novus"), note="seen")})
     return made.with_run(assign(made.reference, samples, make_method("knn"), Job())).with_decisions(
         {
             "kept": Decision(
@@ -269,7 +269,7 @@ def test_awkward_ids_and_several_loci_come_back_from_a_library(tmp_path, kind):
     reference = make_reference(NAMES[:18], CODES[:18], ids)
     second = Locus("CAD", Alignment(reference.ids, simulate(3, 6, seed=5)[1]), np.arange(18))
     project = Project().with_library(replace(reference, loci=(*reference.loci, second)))
-    project = project.with_curation({"r5": Amendment(parse_name("Aus novus"))})
+    project = with_curation(project, {"r5": Amendment(parse_name("Aus novus"))})
     records = read([saved(project, tmp_path / f"x{kind.extension}", kind)]).records
     names = project.reference.names
     assert {(r.id, r.taxon.species, r.locus) for r in records} == {
@@ -331,7 +331,7 @@ def test_a_failure_leaves_the_old_file(project, tmp_path):
 
 
 def test_outdated_calls_say_so(project, tmp_path):
-    changed = project.with_curation({"r3": Amendment(excluded=True)})
+    changed = with_curation(project, {"r3": Amendment(excluded=True)})
     assert "before the library changed" in export(changed, tmp_path / "x.csv", Job())
 
 

@@ -27,7 +27,7 @@ from barcodegui.taxonomy.identification import Identification
 from barcodegui.taxonomy.names import parse_name
 from tests.drawing import AWKWARD, pdf_pages
 from tests.report.reading import Page, text_of
-from tests.support import simulate
+from tests.support import simulate, with_curation
 
 pytestmark = pytest.mark.usefixtures("qapp")
 NAMES, CODES = simulate(species=9, specimens=6, between=0.06, within=0.002)
@@ -175,7 +175,7 @@ def test_the_methods_paragraph_follows_the_run_and_not_the_later_settings(projec
 
 
 def test_a_library_changed_since_the_run_is_not_described_as_the_one_used(project, tmp_path):
-    text = text_of(project.with_curation({"r1": Amendment(excluded=True, note="mouldy")}), tmp_path / "report.html")
+    text = text_of(with_curation(project, {"r1": Amendment(excluded=True, note="mouldy")}), tmp_path / "report.html")
     assert all(words in text for words in ("Assign again", "has been changed since", "r1 excluded by user", "mouldy"))
     assert "34 specimens" not in text
 

@@ -135,6 +135,9 @@ class Commands(QObject):
     def _edit_items(self, importer: Importer) -> list[QAction | None]:
         stack = self._session.undo_stack
         undo, redo = stack.createUndoAction(self, "&Undo"), stack.createRedoAction(self, "&Redo")
+        for command, step in ((undo, self._session.undo), (redo, self._session.redo)):
+            command.triggered.disconnect()  # The stack would move at once, and the session may first need a worker.
+            command.triggered.connect(step)
         undo.setShortcuts(Key.Undo)
         redo.setShortcuts(list(dict.fromkeys([*QKeySequence.keyBindings(Key.Redo), QKeySequence("Ctrl+Shift+Z")])))
         copy = action(self, "&Copy", partial(_ask_focused, "copy"), Key.Copy)

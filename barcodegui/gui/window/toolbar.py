@@ -59,7 +59,7 @@ class Toolbar(QWidget):
     def _choose_rank(self, rank: str) -> None:
         library = self._session.project.library
         if library and library.source.rank != rank:
-            self._session.apply("Change rank", self._session.project.with_rank(Rank(rank)))
+            self._session.change_library("Change rank", lambda library: library.at_rank(Rank(rank)))
 
     def _follow(self) -> None:
         project = self._session.project
