@@ -13,6 +13,8 @@ from barcodegui.io.layout import (
     CLUSTER_AT_UNITE,
     CURATED_MARK,
     CURATION,
+    LINEAGE_TAG,
+    LOCUS_TAG,
     META_ROLES,
     RENAMED_MARK,
     SPECIES_HYPOTHESIS,
@@ -25,11 +27,14 @@ from barcodegui.io.records import NO_META, NO_ORIGIN, Record
 from barcodegui.io.row_reader import RowReader, take_labels_as_species
 from barcodegui.taxonomy.lineage import parse_lineage, with_lineage
 from barcodegui.taxonomy.names import BIN, parse_name
+from barcodegui.taxonomy.ranks import ABOVE_GENUS
 from barcodegui.taxonomy.taxon import NO_TAXON, Taxon
 from barcodegui.taxonomy.vocabulary import is_blank
 
 _BATCH = 5000
 _EXPORT_MARKS = (f"|{RENAMED_MARK}", f"|{CURATED_MARK}")
+_HIGHER_TAXA = rf"(?:(?:{'|'.join(ABOVE_GENUS)})__[^;|]+(?:;|$))+"
+_EXPORT_TAGS = re.compile(rf"(?=\|)(?:\|{LOCUS_TAG}(?P<locus>[^|]+))?(?:\|{LINEAGE_TAG}(?P<lineage>{_HIGHER_TAXA}))?$")
 _MAX_REMEMBERED = 200_000
 _DATABASE_ID = re.compile(r"(?<!\S)(?:gi\|\d+\|)?(?:gb|emb|dbj|ref|tpg|lcl|ENA\|\w+)\|([^|\s]+)\|?(?:[^a-z\s]+(?!\S))?")
 _AFTER_LINEAGE = re.compile(r"\|(?![a-z]__)|\t")
@@ -53,6 +58,9 @@ def label_records(titles: Sequence[str], sequences: Sequence[str], fields: Field
     marks = {index: title.rpartition("|") for index, title in enumerate(titles) if title.endswith(_EXPORT_MARKS)}
     if marks and not fields:  # The mark of a curated export stands where a locus could.
         titles = [marks[index][0] if index in marks else title for index, title in enumerate(titles)]
+    tags = {index: tag for index, title in enumerate(titles) if "=" in title and (tag := _EXPORT_TAGS.search(title))}
+    if tags and not fields:
+        titles = [title[: tags[index].start()] if index in tags else title for index, title in enumerate(titles)]
     statistics = [_READ_STATISTICS.fullmatch(title) if ";" in title else None for title in ([] if fields else titles)]
     if any(statistics):
         titles = [found["id"] if found else title for found, title in zip(statistics, titles, strict=True)]
@@ -69,12 +77,25 @@ def label_records(titles: Sequence[str], sequences: Sequence[str], fields: Field
             record.meta = {**record.meta, CLUSTER_AT_UNITE: code[0]}
     for index, (_, _, mark) in marks.items():
         records[index].meta = {**records[index].meta, CURATION: mark}
+    for index, tagged in () if fields else tags.items():
+        if tagged["locus"]:
+            records[index].locus = locus_name(tagged["locus"])
+        if tagged["lineage"]:
+            records[index].taxon = _under(records[index].taxon, tagged["lineage"])
     for record, found in zip(records, statistics, strict=False):
         if found:
             record.meta = {**record.meta, "coverage": found["coverage"]}
     if fields and Role.SPECIES in fields.roles:
         take_labels_as_species(records)
     return records
+
+
+@lru_cache(maxsize=1 << 17)
+def _under(taxon: Taxon, steps: str) -> Taxon:
+    """The taxon with the higher taxa that a library's export gave it."""
+    ranks = dict(step.split("__", 1) for step in steps.split(";") if step)
+    is_higher = not taxon.species and taxon.label in ranks.values()
+    return with_lineage(Taxon(taxon.label) if is_higher else taxon, ranks)
 
 
 def _fields_with_epithets(style: HeaderStyle) -> Fields | None:

@@ -11,6 +11,7 @@ EXAMPLES = 20  # headers or rows kept in a `Part`
 CLUSTER_AT_UNITE, CURATION, DOWNLOAD = "species hypothesis", "curation", "download"
 SPECIES_HYPOTHESIS = re.compile(r"SH\d{6,}\.\d+[A-Z]{2}")
 RENAMED_MARK, CURATED_MARK = "renamed by user", "curated library"  # the last field of a header in a library's export
+LOCUS_TAG, LINEAGE_TAG = "locus=", "lineage="  # start the fields before it, as in "locus=H3|lineage=family__Phoridae"
 
 
 class Role(StrEnum):

@@ -5,7 +5,9 @@ from barcodegui.core.alphabet import decode
 from barcodegui.core.job import Job
 from barcodegui.core.table import Table
 from barcodegui.io.formats.fasta import fasta_text
-from barcodegui.io.layout import CURATED_MARK
+from barcodegui.io.layout import CURATED_MARK, LINEAGE_TAG, LOCUS_TAG
+from barcodegui.io.loci import locus_in
+from barcodegui.library.build import UNNAMED_LOCUS
 from barcodegui.library.provenance import PROCESS_ID_KEY
 from barcodegui.project.model import Project
 from barcodegui.report.project_tables import RENAMED, curation_table, latest_run, library_of, status_of
@@ -30,7 +32,7 @@ def samples_fasta(project: Project) -> str:
 
 
 def library_fasta(project: Project, aligned: bool, job: Job) -> str:
-    """`>id|name`, then the locus if there are several, and a mark if the user gave the name."""
+    """`>id|name`, then the locus and the higher taxa where they are known, and a mark if the user gave the name."""
     reference = library_of(project)
     entries: list[tuple[str, str]] = []
     for locus in reference.loci:
@@ -41,14 +43,21 @@ def library_fasta(project: Project, aligned: bool, job: Job) -> str:
             job.check()
             specimen, sequence = reference.ids[owner], decode(codes[row])
             fields = [specimen, str(reference.taxa[owner])]
-            if len(reference.loci) > 1:
-                fields.append(locus.name)
+            if locus.name != UNNAMED_LOCUS or len(reference.loci) > 1:
+                fields.append(_locus_field(locus.name))
+            if lineage := reference.taxa[owner].lineage:
+                fields.append(LINEAGE_TAG + ";".join(f"{rank}__{name}" for rank, name in lineage))
             if specimen in project.curation:
                 fields.append(RENAMED)
             elif not entries and project.curation and all(change.excluded for change in project.curation.values()):
                 fields.append(CURATED_MARK)  # Nothing else would tell this file from a download.
             entries.append(("|".join(fields), sequence if aligned else sequence.replace("-", "")))
     return fasta_text(entries)
+
+
+def _locus_field(name: str) -> str:
+    """A name such as "H3" could as well be a well or a voucher, so it is tagged."""
+    return name if locus_in(name) == name else LOCUS_TAG + name
 
 
 def library_table(project: Project, job: Job) -> Table:

@@ -11,9 +11,12 @@ import barcodegui
 from barcodegui.core.alphabet import decode
 from barcodegui.core.job import Job
 from barcodegui.library import example
+from barcodegui.library.curation import Amendment
 from barcodegui.project.model import Project
 from barcodegui.report.export import LIBRARY_KINDS, export
-from tests.support import simulate
+from barcodegui.taxonomy.names import parse_name
+from barcodegui.taxonomy.ranks import Rank
+from tests.support import simulate, with_curation
 
 FORWARD, REVERSE = "GGTCAACAAATCATAAAGATATTGG", "TGATTTTTTGGTCACCCTGAAGTTTA"
 BARCODE = "".join(example.LIBRARY.read_text().split(">")[1].splitlines()[1:]).replace("-", "")
@@ -70,9 +73,25 @@ def test_a_library_of_three_loci_opens_again_as_it_was(three_loci, tmp_path, kin
     again = barcodegui.load_library(tmp_path / f"x{ending}")
     assert [(locus.name, len(locus.owners)) for locus in again.loci] == [("COI", 18), ("ITS2", 9), ("CAD", 6)]
     assert sequences_of(again) == sequences_of(three_loci)
-    assert (again.ids, again.names) == (three_loci.ids, three_loci.names)
+    assert (again.ids, again.taxa) == (three_loci.ids, three_loci.taxa)
     if "fasta" not in ending:
-        assert (again.meta, again.taxa) == (three_loci.meta, three_loci.taxa)
+        assert again.meta == three_loci.meta
+
+
+@pytest.mark.parametrize("marker", ["COI-5P", "matK", "H3", "Opsin 2", ""])
+@pytest.mark.parametrize("kind", LIBRARY_KINDS[:2], ids=["plain", "aligned"])
+def test_a_library_of_one_locus_keeps_its_name_and_its_lineages_in_fasta(tmp_path, kind, marker):
+    taxa = ["Aus bus\tAidae", "Aus bus cus\tAidae", "Aus cf. bus\tAidae", "Aus sp. A\t", "Dus\tDidae", "\tDidae"]
+    _, codes = simulate(6, 3)
+    rows = [f"r{row}\t{taxa[row // 3]}\tDiptera\t{marker}\t{decode(bases)}" for row, bases in enumerate(codes)]
+    (tmp_path / "in.tsv").write_text("\n".join(["id\tspecies\tfamily\torder\tmarker\tsequence", *rows]))
+    project = Project().with_library(barcodegui.load_library(tmp_path / "in.tsv"))
+    renamed = replace(parse_name("Eus fus"), lineage=((Rank.FAMILY, "Eidae"),))
+    project = with_curation(project, {"r0": Amendment(renamed)})
+    export(project, tmp_path / "out.fasta", Job(), kind)
+    again, was = barcodegui.load_library(tmp_path / "out.fasta"), project.reference
+    assert (sequences_of(again), again.ids, again.names) == (sequences_of(was), was.ids, was.names)
+    assert [taxon.path for taxon in again.taxa] == [taxon.path for taxon in was.taxa]
 
 
 def test_samples_at_several_loci_open_again_with_their_loci(three_loci, tmp_path):
