@@ -5,6 +5,7 @@ from collections import Counter
 from barcodegui.core.notices import NoticeKind
 from barcodegui.io.import_result import ImportResult
 from barcodegui.io.records import Record
+from barcodegui.io.wells import places_of
 
 _SHORT = 50  # bases; a hint that the column or the file is the wrong one
 
@@ -46,15 +47,19 @@ def _remark_on_gaps(reading: ImportResult, records: list[Record]) -> None:
 
 
 def _remark_on_repeats(reading: ImportResult) -> None:
-    seen: dict[tuple[str, str], set[tuple[str, str]]] = {}
+    """Each plate has its own A01 and its own blank, so an id repeats only within one plate."""
+    places, _ = places_of(reading.records, reading.paths)
+    with_wells = {plate for plate, well in places if well}
+    seen: dict[tuple[str, str, str], set[tuple[str, str]]] = {}
     counts = Counter(record.id for record in reading.records)
     exact: dict[str, None] = {}
-    for record in reading.records:
+    for record, (plate, _) in zip(reading.records, places, strict=True):
         if counts[record.id] > 1:
-            versions, version = seen.setdefault((record.id, record.locus), set()), (record.sequence, str(record.taxon))
+            versions = seen.setdefault((record.id, record.locus, plate if plate in with_wells else ""), set())
+            version = record.sequence, str(record.taxon)
             if version in versions:
                 exact[record.id] = None
             versions.add(version)
     reading.notify("Repeated exactly, with the same name and sequence", exact)
-    shared = {identifier: None for (identifier, _), versions in seen.items() if len(versions) > 1}
+    shared = {identifier: None for (identifier, *_), versions in seen.items() if len(versions) > 1}
     reading.notify("One id stands for different sequences or names at one locus", shared)

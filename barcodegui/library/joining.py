@@ -1,6 +1,6 @@
 """Joining records into specimens by their ids."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import dataclass, replace
 
@@ -19,7 +19,7 @@ class Joined:
 
     owners: Ints  # the specimen of each record
     specimens: list[Record]  # a record with each one's unique id, fullest name and all its metadata
-    renamed: list[str]  # the ids that were given a suffix
+    renamed: list[str]  # the ids that were given a suffix, but for wells and controls that recur on another plate
 
 
 def repeated_ids(records: Sequence[Record]) -> dict[str, list[int]]:
@@ -148,7 +148,13 @@ def _unique_ids(specimens: list[Record], given: list[str], reserved: Collection[
 
 def _under_ids(ids: list[str], owners: Ints, specimens: list[Record]) -> Joined:
     pairs = list(zip(ids, specimens, strict=True))
-    renamed = [unique for unique, specimen in pairs if unique != specimen.id]
+    suffixed = [(unique, specimen) for unique, specimen in pairs if unique != specimen.id]
+    on_plate = Counter((specimen.id, specimen.plate) for specimen in specimens if suffixed)
+    renamed = [
+        unique
+        for unique, one in suffixed
+        if not (one.plate and is_local_id(one.id, one.well) and on_plate[one.id, one.plate] == 1)
+    ]
     return Joined(owners, [one if one.id == unique else replace(one, id=unique) for unique, one in pairs], renamed)
 
 

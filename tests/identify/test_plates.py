@@ -15,6 +15,7 @@ from barcodegui.project.plates import findings_of, mended, redo_table
 from barcodegui.project.workflow import revised
 from barcodegui.report.darwin_core import darwin_core_table
 from barcodegui.report.documents.blocks import Grid
+from barcodegui.report.documents.evidence import evidence_section
 from barcodegui.report.documents.results import second_look_section
 from barcodegui.report.documents.scope import Scope
 from barcodegui.report.standing import is_held_back
@@ -146,3 +147,10 @@ def test_a_turned_plate_gives_darwin_core_no_taxon_and_the_report_no_row_for_eac
     assert all(darwin_core_table(mend(result.project)).column("scientificName"))
     scope = Scope(result.project, result.project.assignment, tuple(result.calls))
     assert not any(isinstance(block, Grid) for block in second_look_section(scope, Job()))
+
+
+def test_a_turned_plate_is_one_paragraph_of_the_evidence_section(run):
+    project = run(SPECIES[0][::-1]).project
+    scope = Scope(project, project.assignment, project.assignment.calls, sections=("evidence",))
+    (paragraph,) = evidence_section(scope, Job())
+    assert "91 more" in "".join(span.text for span in paragraph.text) and not scope.anchors

@@ -149,3 +149,14 @@ def test_an_unknown_read_that_was_redone_is_no_candidate_species(library, genes,
     (tmp_path / "june.fasta").write_text(f">MT-1\n{genes[0]}\n>MT-3\n{genes[1]}\n")
     project = barcodegui.assign(library, [tmp_path / "may.fasta", tmp_path / "june.fasta"]).project
     assert [one.samples for one in project_candidates(project, Job()).species] == [("MT-2",)]
+
+
+def test_plates_that_name_their_samples_by_well_repeat_no_id(assign, genes, library, tmp_path):
+    plates = {"plate1.fasta": {"A01": 0, "B01": 1, "NTC": 2}, "plate2.fasta": {"A01": 1, "B01": 1, "NTC": 0}}
+    result = assign(plates)
+    assert len(result.calls) == 6
+    assert not [notice for notice in result.project.sample_notices if notice.records]
+    with (tmp_path / "plate2.fasta").open("a") as file:
+        file.write(f">A01\n{genes[2]}\n")
+    again = barcodegui.assign(library, [tmp_path / name for name in plates])
+    assert [len(notice.records) for notice in again.project.sample_notices if notice.records] == [1, 2]

@@ -218,7 +218,7 @@ def test_bold_gets_its_workbook_sequences_and_traces(result, tmp_path):
     files = unzipped(ready, tmp_path / "x.bold.zip")
     book = CalamineWorkbook.from_filelike(io.BytesIO(files["specimens.xlsx"]))
     assert book.sheet_names == ["Voucher Info", "Taxonomy", "Specimen Details", "Collection Data"]
-    sheets = [book.get_sheet_by_name(name).to_python() for name in book.sheet_names]
+    sheets = [book.get_sheet_by_name(name, load_merged_cells=False).to_python() for name in book.sheet_names]
     first = {heading: cell for rows in sheets for heading, cell in zip(*rows[:2], strict=True)}
     wanted = {"Museum ID": "=1+1", "Phylum": "Arthropoda", "Species": "Aus aaus", "Lon": -117.654321}
     assert first.items() >= (wanted | {"Collection Date": "03-Apr-2021", "Field ID": "Åsa 1"}).items()
@@ -226,7 +226,8 @@ def test_bold_gets_its_workbook_sequences_and_traces(result, tmp_path):
     assert ids == ["Åsa_1", "Asa_1", "backwards", "unsure", "stop", "shifted"]
     assert all([row[0] for row in rows[1:]] == ids for rows in sheets)
     assert sheets[3][4][2] == "" and "Collected: 03/04/2021" in sheets[3][4]
-    _, trace = CalamineWorkbook.from_filelike(io.BytesIO(files["traces.xlsx"])).get_sheet_by_index(0).to_python()
+    traces = CalamineWorkbook.from_filelike(io.BytesIO(files["traces.xlsx"]))
+    _, trace = traces.get_sheet_by_index(0, load_merged_cells=False).to_python()
     assert trace == ["Åsa 1_F.ab1", "", "LepF1", "", "", "Forward", "", "COI-5P", "Åsa_1"]
 
 

@@ -47,10 +47,12 @@ from barcodegui.report.documents.phrases import (
     reason_text,
     sentence,
     verdict_text,
+    warning,
     whole,
 )
 from barcodegui.report.documents.scope import Scope
 from barcodegui.report.project_tables import library_of
+from barcodegui.report.wording import listing
 
 LISTED_CANDIDATES, LISTED_SPECIMENS, SITE_BLOCKS = 4, 5, 2
 TREE_WIDTH, HISTOGRAM_HEIGHT = 390, 150
@@ -61,6 +63,9 @@ FIRST_DETAILS, LONGEST_DETAILS = ("voucher", "country", "bin"), 100
 
 def evidence_section(scope: Scope, job: Job) -> Iterator[Block]:
     review = [call for call in scope.calls if call.query in scope.anchors]
+    if misplaced := [call.query for call in scope.calls if call.query in scope.mixed_up]:
+        lead = warning("The samples of a plate that does not fit its sheet get their pages once it is mended: ")
+        yield Paragraph([*lead, *plain(f"{listing(misplaced, LISTED_SPECIMENS)}.")])
     for number, call in enumerate(sorted(review, key=lambda call: call.verdict is Verdict.UNUSABLE)):
         job.report(number / len(review), "Writing the evidence pages")
         new_page = number > 0 and call.verdict is not Verdict.UNUSABLE

@@ -7,7 +7,6 @@ from barcodegui.core.job import Job
 from barcodegui.figures.parts import count
 from barcodegui.figures.style import LIGHT
 from barcodegui.identify.calls import Call, Verdict
-from barcodegui.project.plates import findings_of
 from barcodegui.project.season import controls, superseded
 from barcodegui.report.cluster_tables import project_candidates
 from barcodegui.report.documents.blocks import Block, Column, Grid, Paragraph, Row, muted, plain, taxon
@@ -47,7 +46,7 @@ def second_look_section(scope: Scope, job: Job) -> Iterator[Block]:
         return
     decided = f", besides {len(review) - len(waiting):,} on which the user has decided" if review != waiting else ""
     yield Paragraph(plain(f"Samples to look at: {len(waiting):,}{decided}."))
-    mixed_up = {key for finding in findings_of(scope.project) if finding.fault.is_mix_up for key in finding.samples}
+    mixed_up = scope.mixed_up
     if misplaced := [call.query for call in waiting if call.query in mixed_up]:
         lead = warning("On a plate that does not fit its sheet, and to be looked at once it is mended: ")
         yield Paragraph([*lead, *plain(f"{listing(misplaced, BRIEF_IDS if scope.brief else None)}.")])
