@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from barcodegui.align.reads import Reads, turned
-from barcodegui.core.arrays import Bools, Floats
+from barcodegui.align.reads import Reads
+from barcodegui.core.arrays import Bools, Floats, Ints
+from barcodegui.core.kernels import kernel
 
 ORDER = 7  # bases that predict the next one
 _SHRINKAGE = 100  # counts that a context needs before it outweighs the next shorter one
@@ -21,8 +22,9 @@ class Composition:
     def __init__(self, reads: Reads) -> None:
         chances = np.full(4, 0.25)
         for size in range(1, ORDER + 2):
-            kmers = reads.kmers(size)
-            counts = np.bincount(kmers[kmers >= 0], minlength=4**size).reshape(-1, 4) ** _DAMPING
+            tally = np.zeros(4**size, np.int64)
+            _tally(reads.kmers(size), tally)
+            counts = tally.reshape(-1, 4) ** _DAMPING
             shorter = np.resize(chances, counts.shape)
             chances = ((counts + _SHRINKAGE * shorter) / (counts.sum(axis=1, keepdims=True) + _SHRINKAGE)).ravel()
         self._bits = np.log2(chances)
@@ -30,7 +32,8 @@ class Composition:
 
     def recognise(self, sequences: Sequence[str]) -> tuple[Bools, Bools]:
         """Which sequences are of this locus, and which of those are on the other strand."""
-        forward, backward = self._fit(sequences), self._fit([turned(sequence) for sequence in sequences])
+        fits = self._fit(Reads.of(sequences).both_strands())
+        forward, backward = fits[: len(sequences)], fits[len(sequences) :][::-1]
         known = self.fits_length(sequences)
         known &= (np.maximum(forward, backward) >= LEAST_FIT) & (abs(forward - backward) >= LEAST_STRAND_LEAD)
         return known, known & (backward > forward)
@@ -40,12 +43,27 @@ class Composition:
         fits: Bools = (lengths >= self._shortest / _LENGTH_SLACK) & (lengths <= self._longest * _LENGTH_SLACK)
         return fits
 
-    def _fit(self, sequences: Sequence[str]) -> Floats:
-        """The bits by which the chain predicts each sequence better than its own base frequencies do."""
-        reads = Reads.of(sequences)
-        kmers = reads.kmers(ORDER + 1)
-        owners, kmers = np.repeat(np.arange(len(reads)), np.diff(reads.starts))[kmers >= 0], kmers[kmers >= 0]
-        counts = np.bincount(4 * owners + kmers % 4, minlength=4 * len(reads)).reshape(-1, 4)
+    def _fit(self, reads: Reads) -> Floats:
+        """The bits by which the chain predicts each read better than its own base frequencies do."""
+        counts, bits = np.zeros((len(reads), 4), np.int64), np.zeros(len(reads))
+        _predict(reads.kmers(ORDER + 1), reads.starts, self._bits, counts, bits)
         alone = (counts * np.log2((counts + 1) / (counts.sum(axis=1, keepdims=True) + 4))).sum(axis=1)
-        fit: Floats = np.bincount(owners, self._bits[kmers], len(reads)) - alone
+        fit: Floats = bits - alone
         return fit
+
+
+@kernel
+def _tally(kmers: Ints, counts: Ints) -> None:
+    for kmer in kmers:
+        if kmer >= 0:
+            counts[np.uint64(kmer)] += 1
+
+
+@kernel
+def _predict(kmers: Ints, starts: Ints, bits_of: Floats, counts: Ints, bits: Floats) -> None:
+    """For each read, count the bases that end a k-mer, and add up the bits of those k-mers."""
+    for read in range(len(bits)):
+        for kmer in kmers[starts[read] : starts[read + 1]]:
+            if kmer >= 0:
+                counts[read, kmer & 3] += 1
+                bits[read] += bits_of[np.uint64(kmer)]

@@ -21,26 +21,28 @@ _LONG_LOOSE_END = 100
 @dataclass(frozen=True, eq=False)
 class Draft:
     codes: Codes
-    share: float  # of the sequences tried, those that belong to it
     length_variable: bool
 
 
 def draft_alignment(sequences: Sequence[str], job: Job) -> Draft:
-    """Align an even sample of the commonest marker's sequences, starting from the most typical one."""
+    """Align a few of the commonest marker's sequences, starting from the most typical one."""
     trial = _usual_reads(sequences, _TRIAL_ROWS)
     codes = trial[_most_typical(trial)][None]
     for _ in range(2):
         codes, paths, width = _realign(trial, codes, job)
     irregular = sum((path.indels() % 3).any() or max(path.loose_ends(width)) > _LONG_LOOSE_END for path in paths)
-    if irregular > max(1, _IRREGULAR_SHARE * len(paths)):
-        return Draft(codes, len(paths) / len(trial), True)
-    reads = _usual_reads(sequences, _DRAFT_ROWS)
+    return Draft(codes, bool(irregular > max(1, _IRREGULAR_SHARE * len(paths))))
+
+
+def refined(draft: Draft, sequences: Sequence[str], job: Job) -> Codes:
+    """Align a larger sample of the sequences to a draft, until it gains no more rows or columns."""
+    reads, codes = _usual_reads(sequences, _DRAFT_ROWS), draft.codes
     for _ in range(_ROUNDS):
         before = codes.shape
-        codes, paths, _ = _realign(reads, codes, job)
+        codes, _, _ = _realign(reads, codes, job)
         if codes.shape == before:
             break
-    return Draft(codes, len(paths) / len(reads), False)
+    return codes
 
 
 def _usual_reads(sequences: Sequence[str], most: int) -> Reads:
@@ -62,12 +64,17 @@ def _realign(reads: Reads, codes: Codes, job: Job) -> tuple[Codes, list[Path], i
     profile = Profile(codes)
     width = len(profile.columns)
     slides = slide(reads, profile)
-    scores, diagonals = slides.score.tolist(), slides.diagonal.tolist()
 
-    def align(start: int, stop: int) -> list[Path | None]:
-        return [find_path(reads[read], profile, scores[read], diagonals[read], False) for read in range(start, stop)]
+    def align(read: int) -> Path | None:
+        score, diagonal = int(slides.score[read]), int(slides.diagonal[read])
+        if not slides.settled[read] or score < 2 * profile.significant(len(reads[read])):
+            return find_path(reads[read], profile, score, diagonal, False)
+        bases = np.arange(len(reads[read]), dtype=np.int32)
+        fits = (bases >= slides.first[read]) & (bases < slides.last[read])
+        return Path(reads[read], np.where(fits, bases + diagonal, -1), score, False)
 
-    paths = [path for batch in job.part(0, 0).map_ranges(align, len(scores), 16) for path in batch if path]
+    batches = job.part(0, 0).map_ranges(lambda start, stop: list(map(align, range(start, stop))), len(reads), 10)
+    paths = [path for batch in batches for path in batch if path]
     if not paths:
         return codes, paths, width
     margin = max(len(path.read) for path in paths)

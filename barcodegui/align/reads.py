@@ -6,13 +6,14 @@ from typing import TypeVar
 
 import numpy as np
 
-from barcodegui.core.alphabet import BASE_INDEX, MISSING, encode
+from barcodegui.core.alphabet import encode, reverse_complement
 from barcodegui.core.arrays import Bools, Codes, Ints
 from barcodegui.core.kernels import kernel
 
 T = TypeVar("T")
 
 LEAST_BASES = 50
+_STRETCH = 2048  # bases whose k-mers are made together, within the processor's cache
 _COMPLEMENT = str.maketrans("ACMGRSVTWYHKDBN", "TGKCYSBAWRDMHVN")
 
 
@@ -37,10 +38,15 @@ class Reads:
     def __getitem__(self, read: int) -> Codes:
         return self.bases[self.starts[read] : self.starts[read + 1]]
 
+    def both_strands(self) -> "Reads":
+        """These reads, and then their reverse complements in the opposite order."""
+        starts = np.concatenate([self.starts, 2 * len(self.bases) - self.starts[-2::-1]])
+        return Reads(np.concatenate([self.bases, reverse_complement(self.bases)]), starts)
+
     def kmers(self, size: int) -> Ints:
         """The k-mer that ends at each base, at two bits a base; -1 where there is none."""
         kmers = np.empty(len(self.bases), np.int32)
-        _encode_kmers(self.bases, self.starts, BASE_INDEX, size, kmers)
+        _encode_kmers(self.bases, self.starts, size, kmers)
         return kmers
 
     def distinct_kmers(self, size: int) -> tuple[Ints, Ints]:
@@ -92,15 +98,26 @@ def _keep_distinct(values: Ints, starts: Ints, seen: Bools, kept: Ints, counts: 
 
 
 @kernel
-def _encode_kmers(bases: Codes, starts: Ints, index: Codes, size: int, kmers: Ints) -> None:
-    mask = (1 << 2 * size) - 1
+def _encode_kmers(bases: Codes, starts: Ints, size: int, kmers: Ints) -> None:
+    """No k-mer is made from the one before, so that the loops vectorise. An unknown base sets the sign bit."""
+    digits = np.zeros(_STRETCH + size, np.int32)
+    for first in range(size - 1, len(bases), _STRETCH):
+        count = min(_STRETCH, len(bases) - first)
+        for step in range(count + size - 1):
+            code = np.int32(bases[np.uint64(first + 1 - size + step)])
+            is_known = (code > 0) & (code & code - 1 == 0)
+            digits[np.uint64(step)] = (code >> 1) - (code >> 3) if is_known else -1
+        for step in range(count):
+            kmers[np.uint64(first + step)] = 0
+        for place in range(size):
+            shift = np.int32(2 * (size - 1 - place))
+            for step in range(count):
+                kmers[np.uint64(first + step)] |= digits[np.uint64(place + step)] << shift
+        for step in range(count):
+            kmers[np.uint64(first + step)] = max(kmers[np.uint64(first + step)], -1)
     for read in range(len(starts) - 1):
-        kmer = run = 0
-        for position in range(starts[read], starts[read + 1]):
-            base = int(index[bases[np.uint64(position)]])
-            kmer = (kmer << 2 | base & 3) & mask
-            run = 0 if base == MISSING else run + 1
-            kmers[np.uint64(position)] = kmer if run >= size else -1
+        for position in range(starts[read], min(starts[read] + size - 1, starts[read + 1])):
+            kmers[np.uint64(position)] = -1
 
 
 def bare(sequence: str) -> str:

@@ -39,7 +39,11 @@ def pad_rows(codes: Codes, width: int) -> Codes:
 def stack_rows(blocks: Sequence[Codes]) -> Codes:
     """Stack blocks of unaligned rows, which may differ in width."""
     width = max(block.shape[1] for block in blocks)
-    return np.vstack([pad_rows(block, width) for block in blocks])
+    stacked, start = np.zeros((sum(map(len, blocks)), width), np.uint8), 0
+    for block in blocks:
+        stacked[start : start + len(block), : block.shape[1]] = block
+        start += len(block)
+    return stacked
 
 
 def haplotypes(codes: Codes) -> tuple[Ints, Ints]:

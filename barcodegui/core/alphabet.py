@@ -15,6 +15,7 @@ _ENCODE = bytes(max(0, LETTERS.find(chr(byte).upper().replace("U", "T"))) for by
 _DECODE = LETTERS.encode().ljust(256, b"N")
 
 COMPLEMENT = np.array([int(f"{code:04b}"[::-1], 2) for code in range(16)], np.uint8)
+_COMPLEMENT = COMPLEMENT.tobytes().ljust(256)
 # A code's index in BASES, or MISSING for a gap or an ambiguity code.
 BASE_INDEX = np.array([BASES.find(letter) % (MISSING + 1) for letter in LETTERS], np.uint8)
 
@@ -40,4 +41,5 @@ def decode(codes: Codes) -> str:
 
 
 def reverse_complement(codes: Codes) -> Codes:
-    return COMPLEMENT[codes[..., ::-1]]
+    complement = np.frombuffer(codes.tobytes().translate(_COMPLEMENT), np.uint8).reshape(codes.shape)
+    return complement[..., ::-1].copy()

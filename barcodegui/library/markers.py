@@ -1,13 +1,13 @@
 """Turning one pile of sequences into a locus for each marker that it holds."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from barcodegui.align.coding import find_coding
-from barcodegui.align.draft import Draft, draft_alignment
+from barcodegui.align.draft import draft_alignment, refined
 from barcodegui.align.kmer_set import grow_kmer_set
 from barcodegui.align.placing import Placer
 from barcodegui.align.prealigned import aligned_rows, column_limit, is_gappy
@@ -61,9 +61,15 @@ def split_markers(
     usable = np.array([_has_bases(sequence, least) for sequence in sequences], np.bool_)
     waiting = np.flatnonzero(usable)
     markers: list[Marker] = []
+
+    def is_new_clade(group: Marker) -> bool:
+        held = {name for marker in markers for name in _names(marker, species)}
+        return len(group.members) >= _LEAST_ROWS and not _repeats_species(group.among(waiting), species, held)
+
     while len(waiting) >= (_LEAST_ROWS if markers else 1) and len(markers) < MAX_MARKERS:
         pile = [sequences[index] for index in waiting.tolist()]
-        marker = _commonest_marker(pile, job.part(0.9, 0.9) if markers else job.part(0, 0.9), keep_gaps)
+        step = job.part(0.9, 0.9) if markers else job.part(0, 0.9)
+        marker = _commonest_marker(pile, step, keep_gaps, is_new_clade if markers and not markers[0].aligned else None)
         if markers and len(marker.members) < _LEAST_ROWS:
             break
         markers.append(marker.among(waiting))
@@ -95,15 +101,22 @@ def _clades_of_one_marker(markers: Sequence[Marker], species: Sequence[str]) -> 
     clades: list[Marker] = []
     seen: set[str] = set()
     for marker in markers if len(markers) > 1 else ():
-        names = [species[member] for member in marker.members.tolist()] if species else []
-        repeats = sum(name in seen for name in names if name)
-        if 2 * repeats <= len(names) and not (marker.aligned and _codes_for_protein(marker.codes)):
+        if not _repeats_species(marker, species, seen) and not (marker.aligned and _codes_for_protein(marker.codes)):
             clades.append(marker)
-            seen.update(names)
+            seen.update(_names(marker, species))
     # Groups that can each be aligned show no sign of a variable marker, unless their species tell them apart.
     sizes = [len(marker.members) for marker in clades]
     named_apart = bool(seen - {""}) and sum(sizes[1:]) > _LEAST_SHARE * sum(sizes)
     return clades if named_apart or not all(marker.aligned for marker in clades) else []
+
+
+def _names(marker: Marker, species: Sequence[str]) -> list[str]:
+    return [species[member] for member in marker.members.tolist()] if species else []
+
+
+def _repeats_species(marker: Marker, species: Sequence[str], held: set[str]) -> bool:
+    names = _names(marker, species)
+    return 2 * sum(name in held for name in names if name) > len(names)
 
 
 def _codes_for_protein(codes: Codes) -> bool:
@@ -135,7 +148,11 @@ def _has_bases(sequence: str, least: int) -> bool:
     return _PLAINLY_ENOUGH.search(sequence) is not None or count_known(sequence) >= least
 
 
-def _commonest_marker(sequences: Sequence[str], job: Job, keep_gaps: bool) -> Marker:
+def _commonest_marker(
+    sequences: Sequence[str], job: Job, keep_gaps: bool, is_clade: Callable[[Marker], bool] | None
+) -> Marker:
+    """A clade of a spacer that was found before will be compared in pairs, so `is_clade` spares aligning it."""
+
     def from_alignment(rows: Sequence[str], lined_up: Codes, step: Job) -> Marker:
         if is_gappy(lined_up) and not keep_gaps:
             return _orient(rows, lined_up, step)
@@ -145,7 +162,10 @@ def _commonest_marker(sequences: Sequence[str], job: Job, keep_gaps: bool) -> Ma
     if lined_up is not None:
         return from_alignment(sequences, lined_up, job)
     draft = draft_alignment(sequences, job)
-    marker = _orient(sequences, draft.codes, job) if draft.length_variable else _align(sequences, draft, job)
+    may_be_clade = is_clade and draft.codes.shape[1] < _LEAST_GENE
+    marker = _orient(sequences, draft.codes, job) if draft.length_variable or may_be_clade else None
+    if marker is None or not (draft.length_variable or (is_clade and is_clade(marker))):
+        marker = _align(sequences, refined(draft, sequences, job), job)
     if 0 < len(marker.members) < len(sequences):  # other markers may have hidden that this one is aligned
         own = [sequences[index] for index in marker.members.tolist()]
         if (lined_up := aligned_rows(own)) is not None:
@@ -186,9 +206,9 @@ def _keep_columns(sequences: Sequence[str], lined_up: Codes, job: Job) -> Marker
     return Marker(np.flatnonzero(kept), _compact(codes, kept), as_given=True, repairs=repairs)
 
 
-def _align(sequences: Sequence[str], draft: Draft, job: Job) -> Marker:
-    _check_size(len(sequences), draft.codes.shape[1])
-    placed = Placer(draft.codes).place(sequences, job)
+def _align(sequences: Sequence[str], draft: Codes, job: Job) -> Marker:
+    _check_size(len(sequences), draft.shape[1])
+    placed = Placer(draft).place(sequences, job)
     kept = placed.score > 0
     codes, reverse = _as_most_were_given(_compact(placed.codes, kept), placed.reverse, kept)
     repairs = {TURNED: reverse, CUT: placed.trimmed > _LONG_CUT, SHORTENED: placed.dropped > 0}
