@@ -4,10 +4,14 @@ Numba stops on a cache that is damaged, full or read-only, and keeps stale code 
 no public way to mend either. Should a later version lack these fields, kernels are compiled in each process instead.
 """
 
+import io
 import pickle
 import zlib
 from contextlib import suppress
+from functools import cache, partial
 from typing import Any
+
+from llvmlite import binding as llvm
 
 
 def keep_on_disk(compiled: Any) -> None:
@@ -15,10 +19,11 @@ def keep_on_disk(compiled: Any) -> None:
     with suppress(ImportError, AttributeError, TypeError, RuntimeError, OSError):
         from numba.core.caching import FunctionCache
 
-        cache = FunctionCache(compiled.py_func)
-        _depend_on_imports(cache._cache_file, compiled)
-        cache._cache_file = _CheckedFiles(cache._cache_file)
-        compiled._cache = _ForgivingCache(cache)
+        kept = FunctionCache(compiled.py_func)
+        _depend_on_imports(kept._cache_file, compiled)
+        kept._cache_file = _CheckedFiles(kept._cache_file)
+        kept._impl.rebuild = partial(_rebuild_machine_code, kept._impl.rebuild)
+        compiled._cache = _ForgivingCache(kept)
 
 
 def _depend_on_imports(files: Any, compiled: Any) -> None:
@@ -32,12 +37,30 @@ def _depend_on_imports(files: Any, compiled: Any) -> None:
         files._source_stamp = (files._source_stamp, imported)
 
 
+def _rebuild_machine_code(rebuild: Any, context: Any, stored: tuple[Any, ...]) -> Any:
+    """Load a kernel without parsing its bitcode, which takes most of the time and serves only to compile a caller."""
+    (name, kind, (machine_code, bitcode)), function, *rest = stored
+    entry_points = function.llvm_func_name, function.llvm_cpython_wrapper_name, function.llvm_cfunc_wrapper_name
+    context.codegen()._engine._defined_symbols.update(entry_points)
+    result = rebuild(context, ((name, kind, (machine_code, _empty_bitcode())), function, *rest))
+    library = result.library
+    if library._get_module_for_linking() is not library._shared_module:
+        raise TypeError("Numba links kernels in another way.")
+    library._get_module_for_linking = cache(partial(llvm.parse_bitcode, bitcode))
+    return result
+
+
+@cache
+def _empty_bitcode() -> bytes:
+    return bytes(llvm.parse_assembly("").as_bitcode())
+
+
 class _ForgivingCache:
     """Any failure to load is a miss, and any failure to save is ignored."""
 
-    def __init__(self, cache: Any) -> None:
-        self._cache = cache
-        self.source_stamp = cache._cache_file._source_stamp
+    def __init__(self, kept: Any) -> None:
+        self._cache = kept
+        self.source_stamp = kept._cache_file._source_stamp
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._cache, name)
@@ -85,4 +108,14 @@ class _Checked:
 def _verified(pickled: bytes, checksum: int) -> Any:
     if zlib.crc32(pickled) != checksum:
         raise pickle.UnpicklingError("A compiled kernel is damaged.")
-    return pickle.loads(pickled)
+    return _KernelUnpickler(io.BytesIO(pickled)).load()
+
+
+class _KernelUnpickler(pickle.Unpickler):
+    """Numba imports each of its own modules that went into a kernel, for globals that only object mode reads."""
+
+    def find_class(self, module: str, name: str) -> Any:
+        found = super().find_class(module, name)
+        if (module, name) != ("numba.core.environment", "_rebuild_env"):
+            return found
+        return lambda home, *rest: found("numba" if home.startswith("numba.") else home, *rest)

@@ -83,3 +83,12 @@ def test_a_cached_kernel_is_loaded_without_the_compiler(source):
     script = "import sys, tripling; print(tripling.triple(2), 'numba.np.linalg' in sys.modules)"
     runs = [subprocess.check_output([sys.executable, "-c", script], cwd=source.parent, text=True) for _ in range(2)]
     assert [run.split() for run in runs] == [["6", "True"], ["6", "False"]]
+
+
+def test_a_kernel_that_was_compiled_against_a_cached_one_runs_alone_and_without_numba_s_implementations(tmp_path):
+    (tmp_path / "inner.py").write_text(f"{HEAD}import numpy as np\n@kernel\ndef count(n): return len(np.zeros(n))")
+    (tmp_path / "outer.py").write_text(f"{HEAD}from inner import count\n@kernel\ndef twice(n): return 2 * count(n)")
+    report = "sum(outer.count.stats.cache_hits.values()), 'numba.np.arrayobj' in sys.modules"
+    scripts = [f"import sys, outer; print(outer.{name}(3), {report})" for name in ("count", "twice", "twice")]
+    runs = [subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True) for script in scripts]
+    assert [run.split() for run in runs] == [["3", "0", "True"], ["6", "1", "True"], ["6", "0", "False"]]
