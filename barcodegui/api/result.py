@@ -16,9 +16,9 @@ from barcodegui.identify.calls import Call, Verdict
 from barcodegui.identify.clusters.clustering import Clustering
 from barcodegui.project.model import Project
 from barcodegui.project.storage.location import EXTENSION
-from barcodegui.report.cluster_tables import samples_table
 from barcodegui.report.export import export
 from barcodegui.report.project_tables import latest_run
+from barcodegui.report.sample_table import samples_table
 
 if TYPE_CHECKING:
     from barcodegui.api.surveys import SurveyResult

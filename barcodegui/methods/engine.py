@@ -123,10 +123,13 @@ def _notes(runs: Sequence[_LocusRun]) -> tuple[str, ...]:
 
 
 def _combine(method: Method, rows: Sequence[tuple[_LocusRun, int]], job: Job) -> Vote:
+    if len(rows) == 1:
+        run, row = rows[0]
+        return run.outcome.votes[row]
+    if not rows:
+        return Vote()
     job.check()
     votes = [run.outcome.votes[row] for run, row in rows]
-    if len(votes) <= 1:
-        return votes[0] if votes else Vote()
     key = b"".join(sorted(run.codes[row].tobytes() for run, row in rows))
     leaders = sorted({species for vote in votes for species in vote.first})
     votes = [_ballot(run, row, leaders) for run, row in rows]

@@ -1,6 +1,5 @@
 """k nearest neighbours."""
 
-from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +8,7 @@ from barcodegui.core.arrays import Codes, Ints
 from barcodegui.core.distance import Metric
 from barcodegui.core.job import Job
 from barcodegui.core.parameters import parameter
-from barcodegui.library.neighbours import widened
+from barcodegui.library.matches import with_ties
 from barcodegui.library.training import Training
 from barcodegui.methods.base import AUSTERLITZ, Method
 from barcodegui.methods.vote import Outcome, majority
@@ -38,7 +37,7 @@ class NearestNeighbour(Metric, Method):
 
 def nearest_voters(
     training: Training, queries: Codes, k: int, metric: Metric, job: Job, skip: Ints | None
-) -> list[Counter[int]]:
+) -> list[dict[int, int]]:
     """For each query, how many rows of each species are no further than its k-th nearest."""
     if k == 1:
         groups, hits = training.labels, training.nearest_species(queries, metric, job, skip)
@@ -47,15 +46,11 @@ def nearest_voters(
         groups = np.where(training.labels >= 0, np.unique(pairs, return_inverse=True)[1], -1)
         hits = training.index.search(queries, groups, k + 4, metric, job, skip)
     reached = np.minimum((hits.count.cumsum(axis=1) < k).sum(axis=1), np.maximum(0, (hits.group >= 0).sum(axis=1) - 1))
-    radius = hits.distance[np.arange(len(queries)), reached].tolist()
-    labels, voters = training.labels, []
-    for found, limit in zip(
-        widened(training, hits, queries, groups, radius, metric, job.silent(), skip), radius, strict=True
-    ):
-        counts: Counter[int] = Counter()
-        for distance, row, count in zip(found.distance.tolist(), found.row.tolist(), found.count.tolist(), strict=True):
-            if distance > limit or row < 0:
-                break
-            counts[int(labels[row])] += count
-        voters.append(counts)
+    radius = hits.distance[np.arange(len(queries)), reached]
+    found = with_ties(training, hits, queries, groups, radius, metric, job.silent(), skip)
+    found = found.only(found.distance <= radius[found.query])
+    voters: list[dict[int, int]] = [{} for _ in range(len(queries))]
+    entries = found.query.tolist(), training.labels[found.row].tolist(), found.count.tolist()
+    for query, species, count in zip(*entries, strict=True):
+        voters[query][species] = voters[query].get(species, 0) + count
     return voters

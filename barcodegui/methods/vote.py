@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from barcodegui.core.job import Job
 from barcodegui.core.table import Cell, Table
@@ -37,9 +38,17 @@ def majority(scores: Mapping[int, float], job: Job, key: bytes) -> Vote:
     total = sum(scores.values())
     if total <= 0:
         return Vote()
+    if len(scores) == 1:
+        return _unanimous(*scores)
     best = max(scores.values())
     first = sorted(species for species, score in scores.items() if score >= best * (1 - 1e-9))
     support = {species: score / total for species, score in scores.items() if score > 0}
     if len(first) == 1:
         return Vote(first[0], support)
     return Vote(first[job.rng("tie", key).integers(len(first))], support, tuple(first))
+
+
+@lru_cache(maxsize=1 << 16, typed=True)
+def _unanimous(species: int) -> Vote:
+    """Most votes of a large run are for one species alone, so they share one object."""
+    return Vote(species, {species: 1.0})

@@ -7,53 +7,22 @@ from barcodegui.core.job import Job
 from barcodegui.core.table import Cell, Table
 from barcodegui.identify.calls import Verdict
 from barcodegui.identify.clusters.candidates import Candidates, candidate_species
-from barcodegui.identify.clusters.clustering import FIXED_THRESHOLDS, Cluster, Clustering
+from barcodegui.identify.clusters.clustering import Cluster, Clustering
 from barcodegui.identify.clusters.members import suggest_specimens
 from barcodegui.project import workflow
 from barcodegui.project.decisions import Action
 from barcodegui.project.model import Project
 from barcodegui.project.review import Review
 from barcodegui.project.season import superseded
-from barcodegui.report.project_tables import latest_run, project_calls_table
+from barcodegui.report.project_tables import latest_run
+from barcodegui.report.sample_table import FIXED_COLUMNS
 
 CHANGES_TITLE = "Merges and splits"
-FIXED_COLUMNS = tuple(f"at_{threshold * 100:.0f}_percent" for threshold in FIXED_THRESHOLDS)
 
 
 def clustering_of(project: Project, job: Job) -> Clustering:
     """A project of an earlier version has none stored, so its samples are clustered now."""
     return project.clustering or workflow.cluster(project, job)
-
-
-def samples_table(project: Project) -> Table:
-    """The calls or, where samples were only clustered, their clusters."""
-    if project.clustering and project.assignment is None:
-        return membership_table(project, project.clustering)
-    return project_calls_table(project)
-
-
-def membership_table(project: Project, clustering: Clustering) -> Table:
-    """A row for each sample: its cluster, and its group at each fixed threshold."""
-    fixed = dict(zip(clustering.keys, clustering.partitions.tolist(), strict=True))
-    named = any(made.decided for made in project.decisions.values())
-    rows: list[tuple[Cell, ...]] = []
-    for key in project.sample_ids:
-        cells: tuple[Cell, ...] = (key, "", None, None, *(None for _ in FIXED_COLUMNS))
-        if code := clustering.code_of.get(key):
-            cluster = clustering.clusters[code]
-            cells = (key, code, len(cluster.samples), not cluster.unstable, *fixed[key])
-        made = project.decision(key)
-        rows.append((*cells, str(clustering.set_aside.get(key, "")), *((made.name, made.status) if named else ())))
-    columns = (
-        "id",
-        "cluster",
-        "size",
-        "stable",
-        *FIXED_COLUMNS,
-        "set_aside",
-        *(("identification", "decision") if named else ()),
-    )
-    return Table("Samples by cluster", columns, rows)
 
 
 def clusters_table(project: Project, clustering: Clustering, job: Job) -> Table:

@@ -1,22 +1,17 @@
 """A project as tables, with the user's decisions marked as theirs."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 
 from barcodegui.core.errors import InputError
-from barcodegui.core.job import Job
 from barcodegui.core.table import Cell, Table
 from barcodegui.identify.calls import Call, Run, Verdict
 from barcodegui.io.layout import CLUSTER_AT_UNITE, RENAMED_MARK, Role
 from barcodegui.library.specimens import Reference
 from barcodegui.project.model import Project
 from barcodegui.project.plates import mix_up_note
-from barcodegui.project.review import Review
-from barcodegui.project.season import counted_calls, with_sample_columns
+from barcodegui.project.season import with_sample_columns
 from barcodegui.project.settings import describe_run
-from barcodegui.report.standing import FOREIGN_READS, foreign_flags
 from barcodegui.report.tables import calls_table
-from barcodegui.survey.taxa import taxon_rows
-from barcodegui.taxonomy.ranks import Rank
 
 PROGRAM = "BarcodeGUI"
 RENAMED, EXCLUDED = RENAMED_MARK, "excluded by user"  # of a library record
@@ -70,11 +65,7 @@ def _with_nearest_records(table: Table, project: Project, run: Run) -> Table:
 
 
 def _decided_calls_table(project: Project, run: Run) -> Table:
-    table = calls_table(run)
-    if project.clustering:
-        code_of = project.clustering.code_of
-        coded = [(*row, code_of.get(call.query, "")) for call, row in zip(run.calls, table.rows, strict=True)]
-        table = Table(table.title, (*table.columns, "cluster"), coded)
+    table = calls_table(run, project.clustering.code_of if project.clustering else None)
     if not project.decisions:
         return table
     rows = []
@@ -84,30 +75,6 @@ def _decided_calls_table(project: Project, run: Run) -> Table:
         rows.append((query, final.name, decision, *rest, proposed, made.determiner, made.date, made.note))
     columns = (*table.columns[:2], "decision", *table.columns[2:], "proposed", "determiner", "decided_on", "note")
     return Table(table.title, columns, rows)
-
-
-def species_list(project: Project) -> Table:
-    """Each final name with the number of samples that bear it, and on whose word.
-
-    Unknown samples are listed by cluster, since "Aus sp." or no name at all may stand for many species. A read that
-    may not be the specimen's own has a row apart.
-    """
-    counts: dict[str, Counter[str]] = defaultdict(Counter)
-    calls = counted_calls(project)
-    taxa, row_of = taxon_rows(Review.of(project), [call.query for call in calls], Rank.SPECIES, Job())
-    for call, row in zip(calls, row_of.tolist(), strict=True):
-        final = project.final_name(call)
-        is_open = call.verdict is Verdict.UNKNOWN and taxa[row].cluster
-        name = taxa[row].name if is_open or not final.name else final.name
-        if final.name and (suspect := FOREIGN_READS.intersection(foreign_flags(project, call))):
-            name += f" (flagged: {', '.join(sorted(suspect))})"
-        counts[name]["by_user" if final.by_user else call.verdict.value] += 1
-    kinds = ("by_user", *(verdict.value for verdict in Verdict))
-    rows = [
-        (name, counts[name].total(), *(counts[name][kind] or None for kind in kinds))
-        for name in sorted(counts, key=lambda name: (name.startswith("("), name.casefold()))
-    ]
-    return Table("Species", ("name", "samples", *kinds), rows)
 
 
 def curation_table(project: Project) -> Table:

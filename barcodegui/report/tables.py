@@ -1,94 +1,93 @@
 """The calls of a run as a table."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 
 from barcodegui.core.table import Cell, Table
 from barcodegui.identify.calls import Call, Run, Verdict
 from barcodegui.taxonomy.ranks import Rank
 
-COLUMNS = (
-    "query",
-    "identification",
-    "verdict",
-    "probability",
-    "reason",
-    "species",
-    "nearest",
-    "distance",
-    "overlap",
-    "alternatives",
-    "flags",
-    "identification_probability",
-    "identified_to",
-)
 LEAST_ALTERNATIVE = 0.01
 
 
-def calls_table(assignment: Run) -> Table:
+def calls_table(assignment: Run, cluster_of: Mapping[str, str] | None = None) -> Table:
     """The fixed columns, then two for each higher rank, then those that only some inputs or methods fill."""
-    held = {step.rank for call in assignment.calls for step in call.ranks} | {
-        one.rank for one in assignment.missing[1:]
+    calls = assignment.calls
+    columns: dict[str, Sequence[Cell]] = {
+        "query": [call.query for call in calls],
+        "identification": [call.named.label for call in calls],
+        "verdict": [str(call.verdict) for call in calls],
+        "probability": [call.probability for call in calls],
+        "reason": [call.reason for call in calls],
+        "species": [call.species for call in calls],
+        "nearest": [call.nearest for call in calls],
+        "distance": [call.distance for call in calls],
+        "overlap": [call.overlap or None for call in calls],
+        "alternatives": list(map(_alternatives, calls)),
+        "flags": [" ".join([flag.text for flag in call.flags]) if call.flags else "" for call in calls],
+        "identification_probability": [call.identification_probability for call in calls],
+        "identified_to": [str(call.named.rank or "") for call in calls],
     }
-    # At the rank of subspecies, the column "species" is taken by the pick.
-    ranks = {rank: "binomial" if rank is Rank.SPECIES else rank.value for rank in reversed(Rank) if rank in held}
-    extras = [_extras(call) for call in assignment.calls]
-    more = tuple(dict.fromkeys(name for extra in extras for name in extra))
-    rows = [
-        (*_fixed(call), *_ladder(call, ranks), *map(extra.get, more))
-        for call, extra in zip(assignment.calls, extras, strict=True)
-    ]
-    ladder = tuple(column for name in ranks.values() for column in (name, f"{name}_probability"))
-    return Table("Calls", COLUMNS + ladder + more, rows)
-
-
-def _fixed(call: Call) -> tuple[Cell, ...]:
-    return (
-        call.query,
-        call.identification,
-        call.verdict.value,
-        call.probability,
-        call.reason,
-        call.species,
-        call.nearest,
-        call.distance,
-        call.overlap or None,
-        _alternatives(call),
-        " ".join(flag.text for flag in call.flags),
-        call.identification_probability,
-        call.named.rank.value if call.named.rank else "",
-    )
+    columns |= _ladder(assignment)
+    columns |= {name: cells for name, cells in _extra_columns(calls).items() if name not in columns}
+    if cluster_of is not None:
+        columns["cluster"] = [cluster_of.get(call.query, "") for call in calls]
+    return Table("Calls", tuple(columns), list(zip(*columns.values(), strict=True)))
 
 
 def _alternatives(call: Call) -> str:
     """The other likely species, and all that the barcode cannot tell from the pick, however many they are."""
-    doubted = call.verdict is Verdict.DOUBTFUL
-    own = call.candidates[0].distance if doubted and call.candidates else None
-    return "; ".join(
-        f"{other.species} ({other.probability:.0%})" if other.probability >= LEAST_ALTERNATIVE else other.species
-        for other in call.candidates
-        if other.species != call.species
-        and (
-            other.probability >= LEAST_ALTERNATIVE
-            or (own is not None and other.distance is not None and other.distance <= own)
-        )
-    )
+    own = call.candidates[0].distance if call.verdict is Verdict.DOUBTFUL and call.candidates else None
+    others = []
+    for other in call.candidates:
+        if other.species == call.species:
+            continue
+        if other.probability >= LEAST_ALTERNATIVE:
+            others.append(f"{other.species} ({other.probability:.0%})")
+        elif own is not None and other.distance is not None and other.distance <= own:
+            others.append(other.species)
+    return "; ".join(others)
 
 
-def _ladder(call: Call, ranks: Iterable[Rank]) -> list[Cell]:
-    steps = {step.rank: (step.name, step.probability) for step in call.ranks}
-    return [cell for rank in ranks for cell in steps.get(rank, ("", None))]
+def _ladder(assignment: Run) -> dict[str, Sequence[Cell]]:
+    calls = assignment.calls
+    held = {step.rank for call in calls for step in call.ranks} | {one.rank for one in assignment.missing[1:]}
+    names = {rank: [""] * len(calls) for rank in reversed(Rank) if rank in held}
+    probabilities: dict[Rank, list[Cell]] = {rank: [None] * len(calls) for rank in held}
+    for index, call in enumerate(calls):
+        for step in call.ranks:
+            names[step.rank][index], probabilities[step.rank][index] = step.name, step.probability
+    columns: dict[str, Sequence[Cell]] = {}
+    for rank in names:
+        # At the rank of subspecies, the column "species" is taken by the pick.
+        heading = "binomial" if rank is Rank.SPECIES else rank.value
+        columns[heading], columns[f"{heading}_probability"] = names[rank], probabilities[rank]
+    return columns
 
 
-def _extras(call: Call) -> dict[str, Cell]:
-    cells: dict[str, Cell] = {"field_identification": call.field_name}
-    cells |= {f"species_{locus.locus}": locus.species for locus in call.loci}
+def _extra_columns(calls: Sequence[Call]) -> Mapping[str, Sequence[Cell]]:
+    columns: dict[str, list[Cell]] = defaultdict(lambda: [None] * len(calls))
+    for index, call in enumerate(calls):
+        for name, cell in _extras(call):
+            if cell != "":
+                columns[name][index] = cell
+    return columns
+
+
+def _extras(call: Call) -> Iterator[tuple[str, Cell]]:
+    if call.field_name:
+        yield "field_identification", call.field_name
+    for locus in call.loci:
+        yield f"species_{locus.locus}", locus.species
     if call.species and call.candidates:
-        cells |= {name: value for name, value in call.candidates[0].values.items() if name not in COLUMNS}
-    cells |= {"method_doubt": call.method_doubt, "method_note": call.method_note}
+        yield from call.candidates[0].values.items()
+    if call.method_doubt:
+        yield "method_doubt", call.method_doubt
+    if call.method_note:
+        yield "method_note", call.method_note
     if call.on_neighbourhood:
-        cells["method_scope"] = "neighbourhood"
+        yield "method_scope", "neighbourhood"
     if call.decided_by:
-        cells["decided_by"] = "; ".join(call.decided_by)
+        yield "decided_by", "; ".join(call.decided_by)
     if call.unsequenced:
-        cells["listed_but_not_in_library"] = "; ".join(call.unsequenced)
-    return {name: value for name, value in cells.items() if value != ""}
+        yield "listed_but_not_in_library", "; ".join(call.unsequenced)

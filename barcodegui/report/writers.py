@@ -20,9 +20,7 @@ from barcodegui.report.cluster_tables import (
     changes_table,
     clustering_of,
     clusters_table,
-    membership_table,
     project_candidates,
-    samples_table,
     with_candidates,
 )
 from barcodegui.report.darwin_core import darwin_core_table
@@ -33,11 +31,12 @@ from barcodegui.report.project_tables import (
     latest_run,
     project_calls_table,
     run_table,
-    species_list,
 )
 from barcodegui.report.run_sequences import run_sequences
+from barcodegui.report.sample_table import membership_table, samples_table
 from barcodegui.report.sequence_files import library_fasta, library_table, samples_fasta
 from barcodegui.report.spart import candidates_spart, clusters_spart
+from barcodegui.report.species_list import species_list
 from barcodegui.report.workbook import write_tables
 from barcodegui.survey.survey import is_survey, survey_of
 from barcodegui.survey.tables import survey_tables, taxa_table
@@ -45,10 +44,6 @@ from barcodegui.survey.tables import survey_tables, taxa_table
 MOST_BY_LIKELIHOOD = 1000
 MOST_SURVEY_CELLS = 500_000
 MOST_IN_MATRIX = 15_000  # sequences, which make a file of 2 GB
-
-
-def write_calls(project: Project, path: Path, job: Job) -> None:
-    write_delimited(samples_table(project), path)
 
 
 def write_clusters(project: Project, path: Path, job: Job) -> None:

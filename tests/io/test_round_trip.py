@@ -1,12 +1,16 @@
 """What is written reads back, and damaged text reads or raises our own error."""
 
+import io
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from barcodegui.core.errors import BarcodeError
+from barcodegui.core.table import Table
 from barcodegui.io.formats.fasta import fasta_text
 from barcodegui.io.read import read_text
+from barcodegui.io.tables.write import row_writer, table_text
 from barcodegui.taxonomy.names import parse_name
 from tests.io.writers import DNA, WRITERS, examples
 from tests.validation.fuzz_readers import check_reading
@@ -89,3 +93,17 @@ def test_a_parsed_species_parses_to_itself(words):
 def test_ids_like_formulas_come_back_exact(kind):
     entries = [(title, f"--{DNA}") for title in ("=1+1", "-7", "@x", "'a")]
     assert [(record.id, record.sequence) for record in read_text(WRITERS[kind](entries), "x").records] == entries
+
+
+ANY_CELL = st.none() | st.booleans() | st.integers() | st.floats() | st.text(' =+-@\t\r\n",a', max_size=3)
+ONE_KIND = [ANY_CELL, st.text(" =\n,a", max_size=2), st.none() | st.floats(), st.none() | st.integers()]
+
+
+@settings(derandomize=True, max_examples=150, deadline=None)
+@given(st.lists(st.sampled_from(ONE_KIND), min_size=1, max_size=3), st.sampled_from("\t,"), st.data())
+def test_a_table_is_written_as_it_would_be_row_by_row(kinds, separator, data):
+    table = Table("", tuple("abc"[: len(kinds)]), data.draw(st.lists(st.tuples(*kinds), max_size=3)))
+    write_row = row_writer(by_row := io.StringIO(), separator)
+    for row in (table.columns, *table.rows):
+        write_row(row)
+    assert table_text(table, separator) == by_row.getvalue()

@@ -9,7 +9,7 @@ from barcodegui.library.samples import SampleRole
 from barcodegui.project.season import counted_samples, sample_columns
 from barcodegui.report.cluster_tables import project_candidates
 from barcodegui.report.darwin_core import darwin_core_table
-from barcodegui.report.project_tables import species_list
+from barcodegui.report.species_list import species_list
 from tests.sanger.abif_writer import abif
 
 

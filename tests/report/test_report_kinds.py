@@ -22,7 +22,7 @@ from barcodegui.project.decisions import Action, Decision
 from barcodegui.report.darwin_core import darwin_core_table
 from barcodegui.report.documents.blocks import LABEL_LEADING, MEASURING_TYPE, plain, taxon
 from barcodegui.report.documents.labels import fit_label
-from barcodegui.report.project_tables import species_list
+from barcodegui.report.species_list import species_list
 from barcodegui.report.standing import expected_errors, expected_errors_sentence
 from barcodegui.taxonomy.identification import Identification
 from barcodegui.taxonomy.names import parse_name

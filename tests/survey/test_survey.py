@@ -10,7 +10,7 @@ from barcodegui.core.job import Job
 from barcodegui.figures.survey import composition_figure
 from barcodegui.project.decisions import Action, Decision
 from barcodegui.project.workflow import identify
-from barcodegui.report.project_tables import species_list
+from barcodegui.report.species_list import species_list
 from barcodegui.survey import grouping
 from barcodegui.survey.survey import is_survey, survey_of
 from barcodegui.taxonomy.identification import Identification

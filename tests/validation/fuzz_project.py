@@ -40,7 +40,8 @@ def edited(value, edits):
 def use(project):
     """What the window does with a project as soon as it has opened."""
     from barcodegui.project.review import FILTERS, ORDERS, Review
-    from barcodegui.report.project_tables import curation_table, project_calls_table, run_table, species_list
+    from barcodegui.report.project_tables import curation_table, project_calls_table, run_table
+    from barcodegui.report.species_list import species_list
 
     project.method(), project.policy(), project.outdated(), project.opinions(), curation_table(project)
     review = Review.of(project)

@@ -22,9 +22,11 @@ from barcodegui.gui.worker import Activity
 from barcodegui.identify.calls import Run, Verdict
 from barcodegui.project.model import Project
 from barcodegui.project.plates import bench_tables
-from barcodegui.report.cluster_tables import changes_table, clusters_table, project_candidates, samples_table
+from barcodegui.report.cluster_tables import changes_table, clusters_table, project_candidates
 from barcodegui.report.export import write_table
-from barcodegui.report.project_tables import project_calls_table, run_table, species_list
+from barcodegui.report.project_tables import project_calls_table, run_table
+from barcodegui.report.sample_table import samples_table
+from barcodegui.report.species_list import species_list
 from barcodegui.report.standing import name_probability
 
 TABULATING = Activity("Making tables")

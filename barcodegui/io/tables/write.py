@@ -2,14 +2,18 @@
 
 import csv
 import io
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import IO
+from types import NoneType
+from typing import IO, Any
 
 from barcodegui.core.atomic import replacing
 from barcodegui.core.table import Cell, Table
 
 FORMULA_STARTS = ("=", "+", "-", "@")
+_FORMULA_LINE = re.compile(f"\n *[{re.escape(''.join(FORMULA_STARTS))}]")
+_LARGE = 1000  # From here on, a number keeps three decimals instead of six digits.
 
 
 def cell_text(cell: Cell) -> str:
@@ -21,7 +25,7 @@ def cell_text(cell: Cell) -> str:
         return "yes" if cell else "no"
     if cell is None or cell != cell:
         return ""
-    return f"{cell:.6g}" if isinstance(cell, float) and abs(cell) < 1000 else str(round(cell, 3))
+    return f"{cell:.6g}" if isinstance(cell, float) and abs(cell) < _LARGE else str(round(cell, 3))
 
 
 def row_writer(out: IO[str], separator: str = "\t") -> Callable[[Iterable[Cell]], object]:
@@ -31,12 +35,30 @@ def row_writer(out: IO[str], separator: str = "\t") -> Callable[[Iterable[Cell]]
 
 
 def table_text(table: Table, separator: str = "\t") -> str:
+    columns = [_column_texts(cells) for cells in zip(*table.rows, strict=True)]
+    rows = [list(map(cell_text, table.columns)), *zip(*columns, strict=True)]
+    plain = "\n".join([*map(separator.join, rows), ""])
+    needs_no_quotes = '"' not in plain and plain.count(separator) == len(rows) * (len(table.columns) - 1)
+    if needs_no_quotes and len(table.columns) > 1:
+        return plain
     text = io.StringIO()
-    write_row = row_writer(text, separator)
-    write_row(table.columns)
-    for row in table.rows:
-        write_row(row)
+    csv.writer(text, delimiter=separator, lineterminator="\n").writerows(rows)
     return text.getvalue()
+
+
+def _column_texts(cells: Sequence[Any]) -> Sequence[str]:
+    """`cell_text` for a whole column, which is quicker where it is all harmless text or all numbers."""
+    kinds = set(map(type, cells))
+    if all(issubclass(kind, str) for kind in kinds):
+        lines = "\n".join(["", *cells])
+        has_breaks = "\t" in lines or "\r" in lines or lines.count("\n") > len(cells)
+        if not has_breaks and not _FORMULA_LINE.search(lines):
+            return cells
+    elif kinds <= {float, NoneType}:
+        return [f"{cell:.6g}" if cell is not None and -_LARGE < cell < _LARGE else cell_text(cell) for cell in cells]
+    elif kinds <= {int, NoneType}:
+        return ["" if cell is None else str(cell) for cell in cells]
+    return list(map(cell_text, cells))
 
 
 def write_delimited(table: Table, path: Path) -> None:
