@@ -22,6 +22,7 @@ from barcodegui.library import example
 from barcodegui.library.specimens import Reference
 from barcodegui.methods.registry import AUSTERLITZ_METHODS, DEFAULT_METHOD, METHOD_NAMES, method_class
 from barcodegui.project.storage.location import EXTENSION
+from barcodegui.report.export import make_room_for
 
 if TYPE_CHECKING:
     from barcodegui.api.result import Result
@@ -263,6 +264,7 @@ def _deliver_result(result: Result, outputs: Sequence[Path], job: Job, console: 
         if output.suffix:
             index = outputs.index(output)
             step = job.part(index / len(outputs), (index + 1) / len(outputs))
+            make_room_for(result.project, output)
             console.say(result.save(output, step, overwrite=overwrite))
         else:
             deliver_table(result.table(), [output], console)

@@ -125,14 +125,16 @@ def measure_lower_triangle(codes: Codes, metric: Metric, job: Job, diploid: bool
     planes = pack(codes, diploid)
     frequencies = metric.frequencies(planes)
 
-    def fill(start: int, stop: int) -> None:
+    def fill(start: int) -> None:
+        stop = min(start + BLOCK, len(codes))
         block = np.empty((stop - start, stop))
         ours = replace(planes, blocks=planes.blocks[start // BLOCK :], lengths=planes.lengths[start:stop])
         _fill_range(ours, replace(planes, lengths=planes.lengths[:stop]), metric, frequencies, 0, stop - start, block)
         for row in range(start, stop):
             values[row * (row - 1) // 2 :][:row] = block[row - start, :row]
 
-    job.map_ranges(fill, len(codes), BLOCK)
+    # The longest rows come first, so that their scratch blocks are gone by the time that `values` is full.
+    job.map(fill, range(0, len(codes), BLOCK)[::-1])
 
 
 def diameters(codes: Codes, groups: Sequence[Ints], metric: Metric, job: Job, diploid: bool = False) -> Floats:

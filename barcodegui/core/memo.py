@@ -12,5 +12,9 @@ class Memo:
         kept: dict[Hashable, T] = self.__dict__.setdefault("_derived", {})
         return kept[key] if key in kept else kept.setdefault(key, make())
 
+    def forget_derived(self) -> None:
+        """Free the results. Any that is asked for later is made again."""
+        self.__dict__.pop("_derived", None)
+
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in self.__dict__.items() if name != "_derived"}

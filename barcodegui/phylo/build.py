@@ -151,7 +151,8 @@ def build_tree(
         recipe.linked(codes, first.part(0, 0.2, "Measuring distances")),
         key=lambda group: copies[group[0]][codes[group[0]].any(axis=1)].sum(),
     )
-    codes = codes[rows]
+    if len(rows) < len(codes):
+        codes = codes[rows]
     built, recipe = recipe.grow(codes, distances, first.part(0.2, 1))
     tree, notices = built.tree, built.notices
     del distances

@@ -1,5 +1,7 @@
 """The distances among a tree's sequences, with each pair stored once."""
 
+import ctypes
+import sys
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +13,7 @@ from barcodegui.core.job import Job
 from barcodegui.core.kernels import inline
 
 MOST_IN_DOUBLE_PRECISION = 5000  # sequences; single precision still keeps seven digits of a distance
+LARGE_BYTES = 2**25  # glibc never takes a larger block from the memory that it keeps
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +31,8 @@ class Triangle:
                 f"The distances among {size:,} distinct sequences would take {needed / 1e9:.1f} GB, and the limit is "
                 f"{MAX_MATRIX_BYTES / 1e9:.0f} GB. Work on one family or genus at a time."
             )
+        if needed > LARGE_BYTES:
+            _return_free_memory()
         values = np.empty(_pairs(size), _precision(size))
         measure_lower_triangle(codes, metric, job, diploid, values)
         return cls(values, size)
@@ -66,6 +71,12 @@ def row_start(row: int) -> int:
 def position(row: int, other: int) -> int:
     """Where the distance between two different rows stands in a triangle's values."""
     return row_start(row) + other if other < row else row_start(other) + row
+
+
+def _return_free_memory() -> None:
+    """glibc keeps what earlier work has freed, which would otherwise lie idle beside a large triangle."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 def _pairs(size: int) -> int:

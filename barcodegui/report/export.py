@@ -32,6 +32,12 @@ class Kind:
 
 
 REDO_LIST = Kind(".redo.csv", "Wells to redo", "writers:write_redo_list", (".redo.tsv",))
+TREE_KINDS = (
+    Kind(".nwk", "Tree in Newick", "writers:write_newick", (".newick", ".tre", ".tree")),
+    Kind(".plain.nwk", "Tree in Newick with plain labels", "writers:write_plain_newick"),
+    Kind(".nex", "Tree in NEXUS", "writers:write_nexus", (".nexus",)),
+    Kind(".nhx", "Tree in NHX", "writers:write_nhx"),
+)
 KINDS = (
     Kind(".pdf", "PDF report", "documents.pdf:write_pdf"),
     Kind(".docx", "Word report", "documents.word:write_word"),
@@ -49,10 +55,7 @@ KINDS = (
     Kind(".survey.xlsx", "Survey tables in Excel", "writers:write_survey_workbook"),
     Kind(".fasta", "Samples with their names in FASTA", "writers:write_fasta", (".fas", ".fa", ".fna")),
     Kind(".dist.tsv", "Distance matrix", "writers:write_distances", (".dist.csv", ".dist")),
-    Kind(".nwk", "Tree in Newick", "writers:write_newick", (".newick", ".tre", ".tree")),
-    Kind(".plain.nwk", "Tree in Newick with plain labels", "writers:write_plain_newick"),
-    Kind(".nex", "Tree in NEXUS", "writers:write_nexus", (".nexus",)),
-    Kind(".nhx", "Tree in NHX", "writers:write_nhx"),
+    *TREE_KINDS,
 )
 # These need no calls, so they can be written for samples that were only clustered.
 OF_CLUSTERS = tuple(
@@ -78,6 +81,17 @@ def kind_of(path: Path, kinds: tuple[Kind, ...] = (*KINDS, *SUBMISSION_KINDS)) -
         return endings[max(fitting, key=len)]
     known = ", ".join(kind.extension for kind in kinds)
     raise InputError(f"{path}: the format is chosen by the extension, which must be one of {known}.")
+
+
+def make_room_for(project: Project, path: Path) -> None:
+    """Free the library's search indexes if a tree is to be written, whose distances need the memory.
+
+    It is for a program that has done its searching, and so not for the window.
+    """
+    endings = tuple(ending for kind in TREE_KINDS for ending in (kind.extension, *kind.aliases))
+    if path.name.lower().endswith(endings) and (reference := project.reference):
+        for holder in (reference, *reference.loci):
+            holder.forget_derived()
 
 
 def export(project: Project, path: Path, job: Job, kind: Kind | None = None) -> str:

@@ -9,6 +9,7 @@ import pytest
 from Bio import Phylo, SeqIO
 from python_calamine import CalamineWorkbook
 
+import barcodegui
 from barcodegui.core.alignment import Alignment
 from barcodegui.core.alphabet import decode, encode_rows
 from barcodegui.core.distance import Metric, distance_matrix
@@ -19,6 +20,7 @@ from barcodegui.identify.assign import assign
 from barcodegui.io.formats.newick import plain_labels, read_tree
 from barcodegui.io.read import read
 from barcodegui.io.records import Record
+from barcodegui.library import example
 from barcodegui.library.build import build_reference
 from barcodegui.library.curation import Amendment
 from barcodegui.library.placement import place_samples
@@ -28,7 +30,7 @@ from barcodegui.project.decisions import Action, Decision
 from barcodegui.project.model import Project
 from barcodegui.report import matrix, run_sequences, writers
 from barcodegui.report.darwin_core import darwin_core_table
-from barcodegui.report.export import KINDS, LIBRARY_KINDS, export, kind_of
+from barcodegui.report.export import KINDS, LIBRARY_KINDS, export, kind_of, make_room_for
 from barcodegui.report.workbook import write_tables
 from barcodegui.taxonomy.identification import Identification
 from barcodegui.taxonomy.names import parse_name
@@ -338,3 +340,16 @@ def test_outdated_calls_say_so(project, tmp_path):
 def test_the_tables_need_no_qt():
     code = "import sys, barcodegui.report.export, barcodegui.report.writers; sys.exit('PySide6' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_the_shell_frees_the_search_indexes_for_a_tree_and_gets_the_same_tree(tmp_path, monkeypatch):
+    monkeypatch.setattr("barcodegui.phylo.triangle.LARGE_BYTES", 0)
+    project = barcodegui.assign(example.LIBRARY, example.SAMPLES).project
+    export(project, tmp_path / "before.nwk", Job())
+    held = project.reference.derived("held", object)
+    make_room_for(project, tmp_path / "calls.tsv")
+    assert project.reference.derived("held", object) is held
+    make_room_for(project, tmp_path / "after.TRE")
+    assert project.reference.derived("held", object) is not held
+    export(project, tmp_path / "after.TRE", Job())
+    assert (tmp_path / "after.TRE").read_text() == (tmp_path / "before.nwk").read_text()
