@@ -80,8 +80,3 @@ class Audit:
             (f.id, f.species, f.problem.value, f.suggestion, f.detail, f.locus, len(f.specimens)) for f in self.findings
         ]
         return Table("Findings", ("id", "species", "problem", "suggestion", "detail", "locus", "specimens"), rows)
-
-
-def listed(names: list[str], most: int = 3) -> str:
-    shown = names if len(names) <= most + 1 else [*names[:most], f"{len(names) - most:,} more"]
-    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))

@@ -7,11 +7,12 @@ from dataclasses import replace
 import numpy as np
 
 from barcodegui.align.coding import find_coding
-from barcodegui.auditing.findings import Finding, Problem, listed
+from barcodegui.auditing.findings import Finding, Problem
 from barcodegui.core.alphabet import GAP, N
 from barcodegui.core.arrays import Bools, Ints
 from barcodegui.core.job import Job
 from barcodegui.core.notices import NoticeKind
+from barcodegui.core.text import listed
 from barcodegui.library.specimens import Locus, Reference
 
 SHORT_SHARE = 0.5  # of the median length

@@ -6,13 +6,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from barcodegui.auditing.findings import Audit, Finding, Problem, listed
+from barcodegui.auditing.findings import Audit, Finding, Problem
 from barcodegui.auditing.mislabels import Mislabel, find_mislabels, split_threshold, usual_conspecific_distance
 from barcodegui.auditing.names import find_misspellings
 from barcodegui.auditing.records import are_short, duplicate_records, known_lengths, sequence_findings
 from barcodegui.auditing.species import species_findings
 from barcodegui.core.arrays import Bools
 from barcodegui.core.job import Job
+from barcodegui.core.text import listed
 from barcodegui.library.outliers import LEAST_STRAY_DISTANCE, Outlier, find_outliers, genus_numbers
 from barcodegui.library.species_distances import Survey, profile_species, survey
 from barcodegui.library.specimens import Locus, Reference

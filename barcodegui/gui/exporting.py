@@ -1,6 +1,7 @@
 """Files that are being written in the background, which leaving the project must not drop unnoticed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -8,11 +9,15 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from barcodegui.core.job import Job
+from barcodegui.core.table import Table
+from barcodegui.gui.file_dialogs import file_to_write
 from barcodegui.gui.session import Session
 from barcodegui.gui.widgets import configured
 from barcodegui.gui.worker import Task
+from barcodegui.report.export import write_table
 
 POLL_MS = 50
+TABLE_FORMATS = {".xlsx": "Excel workbook", ".csv": "Comma-separated table", ".tsv": "Tab-separated table"}
 
 
 class Export:
@@ -48,6 +53,30 @@ def save_in_worker(session: Session, path: Path, write: Callable[[Job], str | No
 
     export = Export(path, write)
     export.follow(session.run(f"Saving {path.name}", export.work, done))
+
+
+def ask_and_save(
+    session: Session, parent: QWidget, kind: str, stem: str, extension: str, write: Callable[[Path, Job], str | None]
+) -> None:
+    """Ask where to save a file of this kind, and write it in a worker."""
+    file_to_write(parent, kind, stem, extension, lambda path: save_in_worker(session, path, partial(write, path)))
+
+
+def save_table(
+    session: Session, parent: QWidget, stem: str, make: Callable[[], Table], extension: str = ".xlsx"
+) -> None:
+    """The same for one table, which is also made in the worker. `extension` is one of `TABLE_FORMATS`."""
+    kind = TABLE_FORMATS[extension]
+    ask_and_save(session, parent, kind, stem, extension, lambda path, job: write_table(make(), path, job))
+
+
+def save_workbook(session: Session, parent: QWidget, stem: str, make: Callable[[], Sequence[Table]]) -> None:
+    def write(path: Path, job: Job) -> None:
+        from barcodegui.report.workbook import write_tables
+
+        write_tables(make(), path, job)
+
+    ask_and_save(session, parent, TABLE_FORMATS[".xlsx"], stem, ".xlsx", write)
 
 
 def after_exports(window: QWidget, then: Callable[[], object]) -> None:

@@ -9,6 +9,7 @@ import numpy as np
 
 from barcodegui.core.arrays import Ints
 from barcodegui.core.job import Job
+from barcodegui.core.text import listed
 from barcodegui.identify.calls import Call, Verdict
 from barcodegui.identify.contamination import field_disagreement
 from barcodegui.identify.control_checks import same_sequence, shared_with_controls
@@ -209,12 +210,6 @@ def _gain(fit: Fit, straight: Fit) -> str:
     return f"{fit.agreeing} of {fit.compared} field names then agree with the barcodes, against {straight.agreeing} now"
 
 
-def _listing(names: Sequence[str]) -> str:
-    if len(names) > _MOST_NAMED:
-        return f"{', '.join(names[:_MOST_NAMED])} and {len(names) - _MOST_NAMED:,} more"
-    return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else names[0]
-
-
 def _control_findings(samples: Samples, calls: Sequence[Call], unsure: set[str]) -> Iterator[PlateFinding]:
     def place(key: str) -> tuple[str, str]:
         sample = samples.details.get(key)
@@ -234,7 +229,7 @@ def _control_findings(samples: Samples, calls: Sequence[Call], unsure: set[str])
         named = call.species if call.verdict is not Verdict.UNKNOWN else call.identification
         text = f"{subject(sharing.role, label, *place(key))} holds a sequence{f' of {named}' if named else ''}. "
         if others:
-            text += f"It is shared by {_listing([place(other)[1] or other for other in others])}."
+            text += f"It is shared by {listed([place(other)[1] or other for other in others], _MOST_NAMED)}."
         else:
             text += "No sample shares it."
         yield PlateFinding(fault=PlateFault.CONTROL, plate=place(key)[0], text=text, samples=(key, *others))
@@ -277,7 +272,7 @@ class _Neighbours:
             index: giver for index in self._odd if index not in swapped and (giver := self._giver(index)) is not None
         }
         if givers:
-            pairs = _listing([f"{wells[index]} (as {wells[giver]})" for index, giver in givers.items()])
+            pairs = listed([f"{wells[index]} (as {wells[giver]})" for index, giver in givers.items()], _MOST_NAMED)
             clause = (
                 "has a neighbour's haplotype, against its"
                 if len(givers) == 1

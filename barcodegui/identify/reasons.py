@@ -3,11 +3,11 @@
 import math
 from collections.abc import Sequence
 
+from barcodegui.core.text import listed
 from barcodegui.identify.calls import Decider, LocusCall
 from barcodegui.identify.probability.species import SpeciesProbabilities
 from barcodegui.library.specimens import Reference
 
-MOST_LISTED = 4
 NO_OVERLAP = "It shares too few sites with any named specimen of the library."
 NOT_IN_LIBRARY = "Probably not in the library."
 UNALIGNABLE = f"{NOT_IN_LIBRARY} It is too distant from every reference to be aligned with one."
@@ -21,12 +21,6 @@ def percent(distance: float) -> str:
 def kilometres(distance: float) -> str:
     """Rounded to two figures, as the coordinates are seldom better."""
     return f"{round(distance, -max(0, len(str(int(distance))) - 2)):,.0f} km"
-
-
-def listed(names: Sequence[str]) -> str:
-    if len(names) > MOST_LISTED:
-        return f"{', '.join(names[: MOST_LISTED - 1])} and {len(names) - MOST_LISTED + 1:,} others"
-    return " and ".join([", ".join(names[:-1]), names[-1]] if len(names) > 1 else names)
 
 
 def how_near(reference: Reference, chances: SpeciesProbabilities, species: int) -> str:

@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 
 from barcodegui.identify.calls import Call
-from barcodegui.library.specimens import FlagKind
+from barcodegui.library.specimens import FlagKind, Reference
+from barcodegui.taxonomy.identification import Label
+from barcodegui.taxonomy.names import parse_name
 
 
 def flag_title(kind: FlagKind) -> str:
@@ -13,6 +15,17 @@ def flag_title(kind: FlagKind) -> str:
 def severe_flags(call: Call) -> str:
     """The kinds of those flags for which the call needs review."""
     return ", ".join(sorted({flag_title(flag.kind) for flag in call.flags if flag.severe}))
+
+
+def about_call(text: str, call: Call, reference: Reference | None) -> Label:
+    """A sentence on a call, knowing the taxa that the call involves, so that their names can be set in italics."""
+    names = {call.field_name, *call.tied, *call.unsequenced, *(candidate.species for candidate in call.candidates)}
+    names.update(at.species for at in call.loci)
+    taxa = [*call.named.taxa, *map(parse_name, names - {""})]
+    if reference:
+        ids = (call.nearest, *(id for flag in call.flags for id in flag.references))
+        taxa += [reference.taxa[reference.positions[id]] for id in ids if id in reference.positions]
+    return Label.naming(text, tuple(taxa))
 
 
 def listing(items: Sequence[str], most: int | None = None) -> str:

@@ -35,8 +35,12 @@ class Label(str):
     def spans(self) -> tuple[Span, ...]:
         """Genera, subgenera and epithets are italic; qualifiers, codes, authors and higher taxa are not."""
         latin = {word for taxon in self.taxa for word in _latin_words(taxon)}
-        runs = groupby(re.findall(r"\s*\S+|\s+", self), key=lambda piece: piece.strip() in latin)
-        return tuple(("".join(pieces), italic) for italic, pieces in runs)
+        pieces = []
+        for piece in re.findall(r"\s*\S+|\s+", self):
+            word = piece.rstrip(".,;:")  # In a sentence, punctuation may follow a name.
+            pieces += [word, piece[len(word) :]] if word != piece and word.strip() in latin else [piece]
+        runs = groupby(pieces, key=lambda piece: piece.strip() in latin)
+        return tuple(("".join(run), italic) for italic, run in runs)
 
 
 class Qualifier(StrEnum):

@@ -10,6 +10,7 @@ from barcodegui.core.errors import Cancelled, InputError
 from barcodegui.core.job import Job
 from barcodegui.core.version import VERSION
 from barcodegui.figures.style import chance
+from barcodegui.identify.calls import Call, Verdict
 from barcodegui.io.records import Record
 from barcodegui.library.build import build_reference
 from barcodegui.library.curation import Amendment
@@ -23,6 +24,7 @@ from barcodegui.report.documents.blocks import FigureBlock
 from barcodegui.report.documents.document import document
 from barcodegui.report.documents.methods import methods_paragraph
 from barcodegui.report.export import export
+from barcodegui.report.wording import about_call
 from barcodegui.taxonomy.identification import Identification
 from barcodegui.taxonomy.names import parse_name
 from tests.drawing import AWKWARD, pdf_pages
@@ -198,3 +200,10 @@ def test_a_locus_without_distances_gets_no_histogram():
     plates = [block for block in document(made, Job()).blocks if isinstance(block, FigureBlock)]
     captions = " ".join(plate.caption for plate in plates)
     assert len(made.reference.loci) == 2 and "at COI" in captions and "28S" not in captions
+
+
+def test_a_sentence_on_a_call_has_its_taxa_in_italics_and_nothing_else():
+    call = Call("q", Verdict.DOUBTFUL, "", tied=("Aus bus", "Aus sp. A"), field_name="Cus dus")
+    label = about_call("Aus bus and Aus sp. A share it. It arrived as Cus dus, not Eus fus.", call, None)
+    assert [text.strip() for text, italic in label.spans if italic] == ["Aus bus", "Aus", "Cus dus"]
+    assert "".join(text for text, _ in label.spans) == label

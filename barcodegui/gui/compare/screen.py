@@ -2,8 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
-from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QStackedLayout, QWidget
@@ -13,8 +11,7 @@ from barcodegui.core.errors import BarcodeError
 from barcodegui.core.job import Job
 from barcodegui.gui.compare.misses import MissesPanel
 from barcodegui.gui.compare.scores import ScoresView
-from barcodegui.gui.exporting import save_in_worker
-from barcodegui.gui.file_dialogs import file_to_write
+from barcodegui.gui.exporting import save_workbook
 from barcodegui.gui.library.specimen import SpecimenPanel
 from barcodegui.gui.session import Session
 from barcodegui.gui.widgets import button, column, label, panel, row, splitter, tooltip
@@ -24,7 +21,6 @@ from barcodegui.library.specimens import Reference
 from barcodegui.methods.base import Method
 from barcodegui.methods.registry import AUSTERLITZ_METHODS, METHOD_NAMES, method_class
 from barcodegui.project.results import KeptComparison
-from barcodegui.report.workbook import write_tables
 
 COMPARING = Activity("Comparing methods")
 INVITATION = (
@@ -221,8 +217,5 @@ class CompareScreen(QWidget):
             self._session.screen_requested.emit("identify")
 
     def _save(self) -> None:
-        def write(comparison: Comparison, path: Path) -> None:
-            save_in_worker(self._session, path, lambda job: write_tables(comparison.all_tables(), path, job))
-
         if self.comparison:
-            file_to_write(self, "Excel workbook", "Method comparison", ".xlsx", partial(write, self.comparison))
+            save_workbook(self._session, self, "Method comparison", self.comparison.all_tables)

@@ -1,7 +1,6 @@
 """The selected sample's name, verdict and reason, in words."""
 
 import math
-import re
 from html import escape
 
 from PySide6.QtCore import QEvent, QSize
@@ -13,9 +12,10 @@ from barcodegui.gui.record_links import open_link, record_html
 from barcodegui.gui.views.canvas import theme_of
 from barcodegui.gui.widgets import configured
 from barcodegui.identify.calls import Call, Verdict
-from barcodegui.library.specimens import Flag
+from barcodegui.library.specimens import Flag, Reference
 from barcodegui.project.decisions import Action
 from barcodegui.project.review import Review
+from barcodegui.report.wording import about_call
 from barcodegui.taxonomy.identification import Qualifier
 
 GAP = "&nbsp;" * 3
@@ -43,13 +43,13 @@ class Heading(QTextBrowser):
         if self._shown and self._shown[0].calls is not review.calls:
             self._tallest_text = 0
         self._shown = review, call
-        theme = theme_of(self)
+        theme, reference = theme_of(self), review.project.reference
         nearest = record_html(review.project.library, call.nearest)
-        remarks = [_decision(review, call, theme), _change(review, call), _flags(call, theme)]
+        remarks = [_decision(review, call, theme), _change(review, call), _flags(call, reference, theme)]
         small_print = " ".join(filter(None, [*remarks, f"Nearest record: {nearest}" if nearest else ""]))
         self.setHtml(
             f"<div style='margin-bottom:3px'>{_title(review, call, theme)}</div>"
-            f"<div>{_with_italics(call.reason, call)}</div>"
+            f"<div>{name_html(about_call(call.reason, call, reference))}</div>"
             + (f"<div style='color:{theme.muted}'>{small_print}</div>" if small_print else "")
         )
         self._fit_text()
@@ -71,12 +71,6 @@ class Heading(QTextBrowser):
         super().changeEvent(event)
         if event.type() is QEvent.Type.PaletteChange and self._shown:
             self.show_call(*self._shown)
-
-
-def _with_italics(text: str, call: Call) -> str:
-    names = sorted({candidate.species for candidate in call.candidates} | {*call.tied}, key=len, reverse=True)
-    pieces = re.split(f"({'|'.join(map(re.escape, names))})", text) if names else [text]
-    return "".join(name_html(piece) if index % 2 else escape(piece) for index, piece in enumerate(pieces))
 
 
 def _title(review: Review, call: Call, theme: Theme) -> str:
@@ -118,7 +112,7 @@ def _change(review: Review, call: Call) -> str:
     )
 
 
-def _flags(call: Call, theme: Theme) -> str:
+def _flags(call: Call, reference: Reference | None, theme: Theme) -> str:
     """The flags that the reason does not already give."""
     warning = theme.verdict(Verdict.DOUBTFUL)
     texts = [(flag.text, flag.severe) for flag in _not_in_reason(call)]
@@ -126,10 +120,8 @@ def _flags(call: Call, theme: Theme) -> str:
         texts.append((call.method_doubt, False))
     if call.on_neighbourhood:
         texts.append(("The method ran on the references around this sample, not on the whole library.", False))
-    return " ".join(
-        f"<span style='color:{warning}'>{_with_italics(text, call)}</span>" if severe else _with_italics(text, call)
-        for text, severe in texts
-    )
+    marked = [(name_html(about_call(text, call, reference)), severe) for text, severe in texts]
+    return " ".join(f"<span style='color:{warning}'>{html}</span>" if severe else html for html, severe in marked)
 
 
 def _not_in_reason(call: Call) -> list[Flag]:

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QShowEvent
@@ -15,8 +14,7 @@ from barcodegui.figures.parts import count
 from barcodegui.figures.plate import Colouring, PlateFigure
 from barcodegui.gui.assigning import revise
 from barcodegui.gui.banner import ERROR, WARNING, Banner
-from barcodegui.gui.exporting import save_in_worker
-from barcodegui.gui.file_dialogs import file_to_write
+from barcodegui.gui.exporting import save_table
 from barcodegui.gui.session import Session
 from barcodegui.gui.tables import TableView
 from barcodegui.gui.views.panel import FigureView
@@ -27,7 +25,6 @@ from barcodegui.io.wells import plate_title
 from barcodegui.project.model import Project
 from barcodegui.project.plate_maps import PlateMap, plate_map
 from barcodegui.project.plates import findings_of, mended, plate_names, redo_table
-from barcodegui.report.export import write_table
 
 MAPPING = Activity("Drawing the plate")
 
@@ -146,12 +143,7 @@ class PlatesPanel(QWidget):
             self.turn_to(str(plate))
 
     def _save_redo(self) -> None:
-        project = self._session.project
-
-        def write(path: Path) -> None:
-            save_in_worker(self._session, path, lambda job: write_table(redo_table(project), path, job))
-
-        file_to_write(self, "Excel workbook", "Wells to redo", ".xlsx", write)
+        save_table(self._session, self, "Wells to redo", partial(redo_table, self._session.project))
 
 
 def _without_findings(project: Project, plate: PlateMap) -> str:

@@ -1,8 +1,6 @@
 """The run as tables: the calls, the species, the method's own results, and what was done to the inputs."""
 
 from collections.abc import Sequence
-from functools import partial
-from pathlib import Path
 
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtGui import QShowEvent
@@ -11,8 +9,7 @@ from PySide6.QtWidgets import QTabBar, QWidget
 from barcodegui.core.job import Job
 from barcodegui.core.table import Table
 from barcodegui.gui.actions import literal
-from barcodegui.gui.exporting import save_in_worker
-from barcodegui.gui.file_dialogs import file_to_write
+from barcodegui.gui.exporting import save_table
 from barcodegui.gui.identify.call_tables import FORMATS, notices_table
 from barcodegui.gui.session import Session
 from barcodegui.gui.tables import TableView
@@ -23,7 +20,6 @@ from barcodegui.identify.calls import Run, Verdict
 from barcodegui.project.model import Project
 from barcodegui.project.plates import bench_tables
 from barcodegui.report.cluster_tables import changes_table, clusters_table, project_candidates
-from barcodegui.report.export import write_table
 from barcodegui.report.project_tables import project_calls_table, run_table
 from barcodegui.report.sample_table import samples_table
 from barcodegui.report.species_list import species_list
@@ -135,8 +131,4 @@ class ResultsPanel(QWidget):
 
     def _save(self) -> None:
         table = self.view.table
-
-        def write(path: Path) -> None:
-            save_in_worker(self._session, path, partial(write_table, table, path))
-
-        file_to_write(self, "Excel workbook", table.title.replace("/", " "), ".xlsx", write)
+        save_table(self._session, self, table.title.replace("/", " "), lambda: table)

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QTabWidget
 
-from barcodegui.auditing.findings import listed
 from barcodegui.core.job import Job
 from barcodegui.core.table import Table
+from barcodegui.core.text import listed
 from barcodegui.evidence.cluster_tree import cluster_tree
 from barcodegui.evidence.labelled_tree import LabelledTree
 from barcodegui.gui.exporting import save_in_worker

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt, QTimer
@@ -11,14 +10,12 @@ from PySide6.QtWidgets import QLayout, QPushButton, QSplitter, QStackedLayout, Q
 
 from barcodegui.core.job import Job
 from barcodegui.core.table import Table
-from barcodegui.gui.exporting import save_in_worker
-from barcodegui.gui.file_dialogs import file_to_write
+from barcodegui.gui.exporting import save_workbook
 from barcodegui.gui.session import Session
 from barcodegui.gui.widgets import button, column, label, panel, row
 from barcodegui.gui.worker import Activity
 from barcodegui.library.curation import Library
 from barcodegui.library.specimens import Locus, Reference
-from barcodegui.report.workbook import write_tables
 
 Work = Callable[[Job], Any]
 NO_LIBRARY = "Open a library to see what it holds and what may be wrong with it."
@@ -76,11 +73,11 @@ class Page(QWidget):
         self._soon.start()
 
     def save_button(self, tables: Callable[[], Sequence[Table]]) -> QPushButton:
-        def write(path: Path) -> None:
-            save_in_worker(self.session, path, partial(write_tables, tables(), path))
+        def save() -> None:
+            shown = tables()  # They are read from widgets, which a worker must not touch.
+            save_workbook(self.session, self, self.title, lambda: shown)
 
-        ask = partial(file_to_write, self, "Excel workbook", self.title, ".xlsx", write)
-        return button("Save…", ask, "Save as an Excel workbook")
+        return button("Save…", save, "Save as an Excel workbook")
 
     def _refresh(self) -> None:
         if not self._stale or not self.isVisible():

@@ -3,12 +3,12 @@
 import numpy as np
 from PySide6.QtWidgets import QComboBox, QLineEdit
 
-from barcodegui.auditing.findings import listed
 from barcodegui.auditing.grades import MEANINGS, species_grades
 from barcodegui.auditing.species_stats import Comparison, compared_with, species_sites, species_table
 from barcodegui.core.arrays import Ints
 from barcodegui.core.job import Job
 from barcodegui.core.table import Table
+from barcodegui.core.text import listed
 from barcodegui.figures.parts import count
 from barcodegui.gui.library.page import Page, Work, locus_in, split
 from barcodegui.gui.library.specimen import SpecimenPanel

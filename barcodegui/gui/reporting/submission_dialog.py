@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QComboBox, QDialog, QFormLayout, QFrame, QPlainTex
 
 from barcodegui.core.job import Job
 from barcodegui.core.table import Table
-from barcodegui.gui.exporting import save_in_worker
+from barcodegui.gui.exporting import save_in_worker, save_table
 from barcodegui.gui.file_dialogs import file_to_write
 from barcodegui.gui.forms import SettingsForm
 from barcodegui.gui.reporting.samples import SampleChoice
@@ -19,7 +19,6 @@ from barcodegui.gui.tables import TableView
 from barcodegui.gui.widgets import button, column, configured, label, panel, row
 from barcodegui.gui.worker import Activity
 from barcodegui.project.model import Project
-from barcodegui.report.export import write_table
 from barcodegui.report.submissions import package
 from barcodegui.report.submissions.findings import Finding, Submission
 from barcodegui.report.submissions.settings import USED_SETTINGS, Destination, SubmissionSettings
@@ -154,9 +153,4 @@ class SubmissionDialog(QDialog):
 
     def _save_findings(self) -> None:
         assert self._submission is not None
-        table = self._submission.table()
-
-        def chosen(path: Path) -> None:
-            save_in_worker(self._session, path, partial(write_table, table, path))
-
-        file_to_write(self, table.title, f"{self._destination.title_text} check", ".xlsx", chosen)
+        save_table(self._session, self, f"{self._destination.title_text} check", self._submission.table)

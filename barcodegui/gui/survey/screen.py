@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt
@@ -15,8 +14,7 @@ from barcodegui.core.job import Job
 from barcodegui.figures.parts import count
 from barcodegui.gui.actions import action, fill
 from barcodegui.gui.banner import WARNING, Banner
-from barcodegui.gui.exporting import save_in_worker
-from barcodegui.gui.file_dialogs import file_to_write
+from barcodegui.gui.exporting import TABLE_FORMATS, save_table, save_workbook
 from barcodegui.gui.session import Session
 from barcodegui.gui.survey.pages import Content, ControlsPage, OverviewPage, RichnessPage, SharedPage, TaxaPage
 from barcodegui.gui.widgets import button, column, configured, label, panel, row
@@ -24,9 +22,7 @@ from barcodegui.gui.worker import Activity
 from barcodegui.project.model import Project
 from barcodegui.project.plates import mix_up_note
 from barcodegui.project.survey_options import DateOrder, Period, rank_of_level
-from barcodegui.report.export import write_table
 from barcodegui.report.project_tables import outdated_note
-from barcodegui.report.workbook import write_tables
 from barcodegui.survey.census import Census, take_census
 from barcodegui.survey.grouping import groupable_headings
 from barcodegui.survey.survey import Survey, survey_of
@@ -35,7 +31,6 @@ from barcodegui.survey.tables import survey_table, survey_tables
 COUNTING = Activity("Counting the taxa")
 NOTHING_YET = "Add samples and assign them, to see what was found where."
 DATE_ORDERS = {"Dates as written": "", "Day first": DateOrder.DAY_FIRST, "Month first": DateOrder.MONTH_FIRST}
-TABLE_FORMATS = {".xlsx": "Excel workbook", ".csv": "Comma-separated table", ".tsv": "Tab-separated table"}
 _CENSUS_INPUTS = ("records", "samples", "details", "sheets", "site_roles", "runs", "decisions")
 _INPUTS = (*_CENSUS_INPUTS, "clustering", "survey", "library", "checklist")
 
@@ -222,19 +217,13 @@ class SurveyScreen(QWidget):
             self._session.screen_requested.emit("identify")
 
     def _save_table(self, extension: str) -> None:
-        def write(survey: Survey, name: str, path: Path) -> None:
-            save_in_worker(self._session, path, lambda job: write_table(survey_table(survey, name), path, job))
-
         if self.survey:
-            page, stem = self._page, f"Survey {self._page.table_name}"
-            file_to_write(self, TABLE_FORMATS[extension], stem, extension, partial(write, self.survey, page.table_name))
+            name = self._page.table_name
+            save_table(self._session, self, f"Survey {name}", partial(survey_table, self.survey, name), extension)
 
     def _save_all(self) -> None:
-        def write(survey: Survey, path: Path) -> None:
-            save_in_worker(self._session, path, lambda job: write_tables(survey_tables(survey), path, job))
-
         if self.survey:
-            file_to_write(self, TABLE_FORMATS[".xlsx"], "Survey", ".xlsx", partial(write, self.survey))
+            save_workbook(self._session, self, "Survey", partial(survey_tables, self.survey))
 
     def _save_figure(self) -> None:
         if figure := self._page.figure:

@@ -1,6 +1,5 @@
 """The pieces of text that several sections use."""
 
-import re
 from collections.abc import Sequence
 
 from barcodegui.core.distance import SATURATED
@@ -10,9 +9,8 @@ from barcodegui.identify.calls import Call, Verdict
 from barcodegui.project.model import Project
 from barcodegui.report.documents.blocks import Number, plain, taxon
 from barcodegui.report.project_tables import status_of
-from barcodegui.taxonomy.ranks import Rank
+from barcodegui.report.wording import about_call
 
-_WORD_PAIR = re.compile(r"[A-Z][a-z]+ [a-z-]+")
 NO_NAME = "no name"
 SYMBOL_ROOM = "\xa0" * 4  # no-break spaces, over which a verdict's shape is drawn
 
@@ -61,18 +59,8 @@ def final_name_text(project: Project, call: Call, bold: bool = False) -> list[Te
 
 
 def sentence(project: Project, call: Call, text: str, colour: str) -> list[TextSpan]:
-    """With the call's names, and any other species of the library, in italics."""
-    known = {call.field_name, *(each.species for each in call.candidates)}
-    if project.reference:
-        taxonomy = project.reference.taxonomy
-        known.update(pair for pair in _WORD_PAIR.findall(text) if taxonomy.node(Rank.SPECIES, pair) >= 0)
-    names = sorted((name for name in known if name and name in text), key=len, reverse=True)
-    pieces = re.split(f"({'|'.join(map(re.escape, names))})", text) if names else [text]
-    return [
-        span
-        for index, piece in enumerate(pieces)
-        for span in (taxon_runs(piece, colour) if index % 2 else [TextSpan(piece, colour)])
-    ]
+    """With the names of the call's taxa in italics."""
+    return taxon_runs(about_call(text, call, project.reference), colour)
 
 
 def reason_text(call: Call) -> str:
