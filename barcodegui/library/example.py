@@ -4,6 +4,7 @@ from importlib.resources import files
 from pathlib import Path
 
 _FOLDER = Path(str(files("barcodegui.resources"))) / "example"
+NAME = "Example (simulated)"  # of its library, in the window
 LIBRARY = _FOLDER / "simulated-library.fasta"
 SAMPLES = _FOLDER / "simulated-samples.fasta"
 SECOND_PLATE = _FOLDER / "simulated-plate-2.fasta"  # it was put into the sequencer the wrong way round

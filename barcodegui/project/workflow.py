@@ -21,7 +21,7 @@ from barcodegui.io.sample_sheet import read_sample_sheet
 from barcodegui.library.build import build_reference
 from barcodegui.library.contaminants import Contaminants
 from barcodegui.library.curation import Library
-from barcodegui.library.example import LIBRARY, SAMPLES, SECOND_PLATE, SHEET
+from barcodegui.library.example import LIBRARY, NAME, SAMPLES, SECOND_PLATE, SHEET
 from barcodegui.library.load import load_library
 from barcodegui.library.placement import place_samples
 from barcodegui.library.sources import Sources
@@ -127,10 +127,14 @@ def revised(project: Project, change: Callable[[Project], Project], job: Job) ->
 
 
 def example_project(job: Job) -> Project:
-    """Two plates with their sample sheet. The second is turned."""
-    library = replace(open_library(Sources.of([LIBRARY]), job.part(0, 0.3)), name="Example (simulated)")
-    readings = Sources.of([SAMPLES, SECOND_PLATE]).read(job.part(0.3, 0.4))
-    return identify(Project(library).with_sheet(read_sample_sheet(SHEET)), readings, job.part(0.4, 1))
+    """The first plate alone, which is all that a newcomer needs to see."""
+    library = replace(open_library(Sources.of([LIBRARY]), job.part(0, 0.3)), name=NAME)
+    return identify(Project(library), Sources.of([SAMPLES]).read(job.part(0.3, 0.4)), job.part(0.4, 1))
+
+
+def with_second_example_plate(project: Project) -> Project:
+    """With the sheet of both plates, and the second plate, which is turned. It is a change for `revised`."""
+    return add_batch(project.with_sheet(read_sample_sheet(SHEET)), Sources.of([SECOND_PLATE]).read(Job()))[0]
 
 
 def calls_that_would_change(project: Project, library: Library, job: Job) -> Table:

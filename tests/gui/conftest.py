@@ -1,12 +1,7 @@
-from dataclasses import replace
-
 import pytest
 
 from barcodegui.core.job import Job
-from barcodegui.library.example import LIBRARY, SAMPLES
-from barcodegui.library.sources import Sources
-from barcodegui.project.model import Project
-from barcodegui.project.workflow import identify, open_library
+from barcodegui.project.workflow import example_project
 from tests.gui.driver import Driver
 
 
@@ -21,8 +16,7 @@ def user(qtbot, private_user_folders):
 @pytest.fixture(scope="session")
 def assigned_example():
     """The example's first plate, without its sheet."""
-    library = replace(open_library(Sources.of([LIBRARY]), Job()), name="Example (simulated)")
-    return identify(Project(library), Sources.of([SAMPLES]).read(Job()), Job())
+    return example_project(Job())
 
 
 @pytest.fixture

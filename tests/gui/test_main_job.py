@@ -12,6 +12,7 @@ from python_calamine import CalamineWorkbook
 
 import barcodegui
 from barcodegui.cli import main
+from barcodegui.gui.banner import Banner
 from barcodegui.identify.calls import Verdict
 from barcodegui.io.formats.newick import read_tree
 from barcodegui.library.example import LIBRARY, SAMPLES
@@ -58,6 +59,28 @@ def test_the_example_is_one_click_away(user):
     assert first.reason in user.evidence.heading.toPlainText()
     assert user.evidence.evidence.subject == first.query
     assert not user.window.isWindowModified()
+
+
+def test_the_example_opens_calmly_and_its_turned_plate_is_a_click_further(user):
+    user.open_example()
+    tabs, offer = user.window.workbench.tabs, user.window.status.offer
+    assert not any(banner.isVisible() for banner in user.window.findChildren(Banner))
+    assert not user.identify.show_plates.isVisible() and not tabs.isTabVisible(tabs.count() - 1)
+    user.press("A")
+    decisions = dict(user.project.decisions)
+    user.settle()
+    user.click(offer)
+    user.settle()
+    assert [banner for banner in user.window.findChildren(Banner) if banner.isVisible()] == [user.identify.mix_up]
+    assert "turned by 180°" in user.identify.mix_up.message.text() and not offer.isVisible()
+    user.click_button("Show the Plate")
+    user.settle()
+    user.click_button("Turn the Plate")
+    user.settle()
+    assert user.project.mended and user.project.decisions == decisions
+    user.press("Ctrl+Z", "Ctrl+Z")
+    user.settle()
+    assert offer.isVisible() and len(user.project.sample_ids) == 33
 
 
 def test_the_main_job(user, assigned_example, tmp_path):

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QMainWindow, QMenu, QMessag
 from barcodegui.core.version import VERSION
 from barcodegui.gui import preferences
 from barcodegui.gui.actions import action, fill, literal
-from barcodegui.gui.assigning import assign, can_assign
+from barcodegui.gui.assigning import assign, can_assign, revise
 from barcodegui.gui.checklist import choose_checklist, close_checklist
 from barcodegui.gui.exporting import save_in_worker
 from barcodegui.gui.file_dialogs import file_to_write
@@ -21,6 +21,7 @@ from barcodegui.gui.widgets import reset_splitters
 from barcodegui.gui.window.appearance import APPEARANCES, choose_appearance, chosen_appearance
 from barcodegui.gui.window.document import Document
 from barcodegui.gui.window.help import Manual
+from barcodegui.library import example
 from barcodegui.project.report_options import ReportKind
 from barcodegui.report.export import KINDS, LIBRARY_KINDS, OF_CLUSTERS, REDO_LIST, Kind, export
 
@@ -54,6 +55,8 @@ class Commands(QObject):
         self.get_library = action(self, "&Get a Library…", partial(self._get_library, importer))
         self.add_samples = action(self, "Add Sa&mples…", importer.choose_samples, "Ctrl+I")
         self.attach_sheet = action(self, "Attach a Sample S&heet…", importer.choose_sheet)
+        self.second_plate = action(self, "Add the Example's Second &Plate", self._add_second_plate)
+        self.second_plate.setToolTip("It comes with a sample sheet, and something went wrong with it in the lab")
         self.remove_sheets = action(self, "Remove the Sample Sheets", importer.remove_sheets)
         self.open_contaminants = action(self, "Open Contaminant &Library…", importer.choose_contaminants)
         self.close_contaminants = action(self, "Close Contaminant Library", lambda: session.set_contaminants(None))
@@ -104,6 +107,7 @@ class Commands(QObject):
             action(self, "&Open Project…", document.choose_and_open, Key.Open),
             self._recent,
             action(self, "Open the E&xample", document.open_example),
+            self.second_plate,
             None,
             self.open_library,
             self.get_library,
@@ -162,6 +166,8 @@ class Commands(QObject):
     def _enable(self) -> None:
         project = self._session.project
         self.assign.setEnabled(can_assign(self._session))
+        is_example = project.library is not None and project.library.name == example.NAME
+        self.second_plate.setVisible(is_example and project.assignment is not None and not project.sheets)
         self.remove_sheets.setVisible(bool(project.sheets))
         self.close_contaminants.setVisible(project.contaminants is not None)
         if project.contaminants:
@@ -189,6 +195,12 @@ class Commands(QObject):
             self._recent.addAction(action(self._recent, literal(str(path)), partial(self._document.open, path)))
         if self._recent.isEmpty():
             self._recent.addAction("None yet").setEnabled(False)
+
+    def _add_second_plate(self) -> None:
+        from barcodegui.project.workflow import with_second_example_plate
+
+        self._session.screen_requested.emit("identify")
+        revise(self._session, "Add the second plate", with_second_example_plate)
 
     def _get_library(self, importer: Importer) -> None:
         from barcodegui.gui.library.getting import GetDialog

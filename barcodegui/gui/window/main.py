@@ -63,7 +63,7 @@ class MainWindow(QMainWindow):
             document.open,
         )
         self.message, self.rescue = Banner("Message"), Banner("Unsaved work")
-        self.status = StatusBar(session)
+        self.status = StatusBar(session, self.commands.second_plate)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.start)
         self._drops = DropTargets(self)
