@@ -1,5 +1,6 @@
 """The command line."""
 
+import atexit
 import io
 import os
 import sys
@@ -19,23 +20,34 @@ _MODULES = dict.fromkeys(DOWNLOAD_COMMANDS, "downloads") | {"library": "librarie
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command or the window. The process's own settings are changed only if `argv` is not given."""
     if argv is not None:
-        return _run(argv)
+        return _run(argv, [])
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our own threads use the cores
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    results: list[object] = []
+    atexit.register(_leave_quickly, results)  # It is registered first, so that it runs after the other handlers.
     with gc_tuning.whole_process():
-        return _run(sys.argv[1:])
+        return _run(sys.argv[1:], results)
 
 
-def _run(words: Sequence[str]) -> int:
+def _leave_quickly(results: list[object]) -> None:
+    """After a command that succeeded, the system frees its result and the modules far faster than Python would."""
+    if results:
+        for stream in filter(None, (sys.stdout, sys.stderr)):
+            stream.flush()
+        os._exit(0)
+
+
+def _run(words: Sequence[str], results: list[object]) -> int:
     console = Console()
     try:
         if not words or words[0] not in COMMANDS:
             return _open_window(words)
         options = command_parser().parse_args(words)
         module = _MODULES.get(options.command, "commands")
-        resolve_name(f"barcodegui.cli.{module}:run_{options.command.replace('-', '_')}")(options, console)
+        command = resolve_name(f"barcodegui.cli.{module}:run_{options.command.replace('-', '_')}")
+        results.append(command(options, console))
         return 0
     except BarcodeError as error:
         console.say(f"barcodegui: {error}")

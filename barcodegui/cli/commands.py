@@ -1,4 +1,4 @@
-"""What each command does: call the API, then print or save."""
+"""What each command does: call the API, then print or save. One may return a large result, to be spared its freeing."""
 
 from __future__ import annotations
 
@@ -28,11 +28,11 @@ if TYPE_CHECKING:
     from barcodegui.api.result import Result
 
 
-def run_assign(options: Namespace, console: Console) -> None:
+def run_assign(options: Namespace, console: Console) -> Result:
     job, outputs = _job(options, console), check_outputs(options, None, stated_details(options))
-    queries, sheets = _files(options.query, example.SAMPLES, options, "the samples with -q"), options.sheets
+    queries, sheets = _sample_files(options, "the samples with -q"), options.sheets
     if not options.query:
-        queries, sheets = [*queries, ("", example.SECOND_PLATE)], sheets or [example.SHEET]
+        sheets = sheets or [example.SHEET]
     reference = _library(options, job.part(0, 0.2), console)
     result = functions.assign(
         reference,
@@ -49,14 +49,16 @@ def run_assign(options: Namespace, console: Console) -> None:
     )
     console.say(*result.notices[len(reference.notices) :], *result.notes, *_on_clusters(result), f"{result.summary}.")
     _deliver_result(with_report_options(result, options), outputs, job.part(0.9, 1), console, options.overwrite)
+    return result
 
 
-def run_cluster(options: Namespace, console: Console) -> None:
+def run_cluster(options: Namespace, console: Console) -> Result:
     job, outputs = _job(options, console), check_outputs(options, (*TABLE_ENDINGS, ".spart", EXTENSION))
-    files = _files(options.query, example.SAMPLES, options, "the samples")
+    files = _sample_files(options, "the samples")
     result = functions.cluster(files, previous=options.previous, encoding=options.encoding, job=job.part(0, 0.9))
     console.say(*result.notices, *_on_clusters(result))
     _deliver_result(result, outputs, job.part(0.9, 1), console, options.overwrite)
+    return result
 
 
 def run_compare(options: Namespace, console: Console) -> None:
@@ -226,6 +228,11 @@ def _files(given: list[tuple[str, Path]], instead: Path, options: Namespace, wha
     if not given and not options.example:
         raise InputError(f"Give {what}, or try --example.")
     return given or [("", instead)]
+
+
+def _sample_files(options: Namespace, what: str) -> list[tuple[str, Path]]:
+    files = _files(options.query, example.SAMPLES, options, what)
+    return files if options.query else [*files, ("", example.SECOND_PLATE)]
 
 
 def _library(options: Namespace, job: Job, console: Console) -> Reference:

@@ -88,5 +88,15 @@ def _prune(folder: Path) -> None:
 @cache
 def _build() -> tuple[str, int]:
     """Installs from a repository change between version numbers, so the sources' age counts too."""
-    sources = Path(__file__).parents[1].rglob("*.py")
-    return VERSION, max((path.stat().st_mtime_ns for path in sources), default=0)
+    return VERSION, _latest_change(str(Path(__file__).parents[1]))
+
+
+def _latest_change(folder: str) -> int:
+    latest = 0
+    with suppress(OSError), os.scandir(folder) as entries:  # A frozen program has no such folder.
+        for entry in entries:
+            if entry.name.endswith(".py"):
+                latest = max(latest, entry.stat().st_mtime_ns)
+            elif entry.name != "__pycache__" and entry.is_dir():
+                latest = max(latest, _latest_change(entry.path))
+    return latest

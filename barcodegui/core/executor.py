@@ -1,6 +1,5 @@
 """One way to run independent tasks: here, in local processes, or on a Dask cluster."""
 
-import multiprocessing
 import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -46,6 +45,8 @@ class Processes:
         if min(job.threads, len(items)) <= 1:
             yield from InProcess().map_unordered(function, items, job)
             return
+        import multiprocessing
+
         from joblib.externals.loky import ProcessPoolExecutor
 
         # loky's own launcher spares scripts a main guard, but cannot start a frozen program.
