@@ -1,7 +1,6 @@
 """Multiple alignments of a length-variable locus: around one query, or of a set of rows."""
 
 from contextlib import closing
-from multiprocessing.pool import ThreadPool
 
 import numpy as np
 
@@ -26,6 +25,8 @@ def align_neighbourhood(query: Codes, rows: Codes) -> Codes:
 
 def align_rows(rows: Codes, job: Job) -> Codes:
     """A progressive alignment of oriented rows, by FAMSA (Deorowicz et al. 2016), whatever their order."""
+    from multiprocessing.pool import ThreadPool
+
     from pyfamsa import Aligner, Sequence
 
     distinct, indices = haplotypes(rows)

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 
+from barcodegui.core.patterns import lazy_pattern
 from barcodegui.io.find_names import find_name
 from barcodegui.io.layout import Fields, Role
 from barcodegui.io.loci import known_locus
@@ -14,14 +15,14 @@ from barcodegui.taxonomy.names import BIN, is_epithet, parse_name
 from barcodegui.taxonomy.ranks import ABOVE_GENUS
 from barcodegui.taxonomy.vocabulary import higher_rank, is_blank, is_place, looks_latin
 
-ACCESSION = re.compile(r"(?:[A-Z]{1,2}_?\d{5,9}|[A-Z]{4,6}\d{8,10})(?:\.\d+)?(?:-SUPPRESSED|-WITHDRAWN)?")
+ACCESSION = lazy_pattern(r"(?:[A-Z]{1,2}_?\d{5,9}|[A-Z]{4,6}\d{8,10})(?:\.\d+)?(?:-SUPPRESSED|-WITHDRAWN)?")
 _MOST_FIELDS = 16
-_NOT_AN_ID = re.compile(rf"identifier|(?:identified|determined)by|det|determiner|{QUANTITY.pattern}")
-_PLACE = re.compile(r"[A-Z][a-z]+(?: [A-Za-z]+)*")
-_PROCESS_ID = re.compile(r"[A-Z][A-Z0-9]*\d-\d\d")
-_PERSON = re.compile(r"(?:[^\W\d_][^\W\d_'’-]*(?:\. ?|,? |-|['’]))+[^\W\d_]+\.?")
-_LAT_LON = re.compile(r"\d\d?(?:\.\d+)? [NS] \d{1,3}(?:\.\d+)? [EW]")  # as GenBank writes a place
-_MEASUREMENT = re.compile(r"-?\d+[.,]\d+|\d{4}-\d\d-\d\d.*|\d\d?[./]\d\d?[./]\d{2,4}")  # or a date
+_NOT_AN_ID = lazy_pattern(rf"identifier|(?:identified|determined)by|det|determiner|{QUANTITY.pattern}")
+_PLACE = lazy_pattern(r"[A-Z][a-z]+(?: [A-Za-z]+)*")
+_PROCESS_ID = lazy_pattern(r"[A-Z][A-Z0-9]*\d-\d\d")
+_PERSON = lazy_pattern(r"(?:[^\W\d_][^\W\d_'’-]*(?:\. ?|,? |-|['’]))+[^\W\d_]+\.?")
+_LAT_LON = lazy_pattern(r"\d\d?(?:\.\d+)? [NS] \d{1,3}(?:\.\d+)? [EW]")  # as GenBank writes a place
+_MEASUREMENT = lazy_pattern(r"-?\d+[.,]\d+|\d{4}-\d\d-\d\d.*|\d\d?[./]\d\d?[./]\d{2,4}")  # or a date
 _NEARLY_AS_DISTINCT = 0.7  # as the column that tells the rows apart best
 # These head ids in some tables, and in others the person who named the specimen, or its cluster.
 _AMBIGUOUS_ID_HEADINGS = {"identifier", "label", "otu", "otuid", "asv", "zotu", "esv"}

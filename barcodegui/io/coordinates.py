@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator, Mapping
 
+from barcodegui.core.patterns import lazy_pattern
 from barcodegui.io.layout import Role
 
 _NUMBER = r"\d{1,3}(?:[.,]\d+)?"
 _MARKS = r"[\s°º˚d:'′’´\"″”]"
-_ANGLE = re.compile(
+_ANGLE = lazy_pattern(
     rf"(?P<before>[NSEW+-])?\s*(?P<degrees>{_NUMBER})"
     rf"(?:{_MARKS}+(?P<minutes>{_NUMBER})(?:{_MARKS}+(?P<seconds>{_NUMBER}))?)?{_MARKS}*(?P<after>[NSEW])?"
 )

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from anyascii import anyascii
 
+from barcodegui.core.patterns import lazy_pattern
+
 MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 FIRST_YEAR = 1700
 # In English, German, French, Spanish, Portuguese, Italian and Dutch. Any abbreviation that fits one month will do.
@@ -24,9 +26,9 @@ _MONTH_NAMES = (
     "december dezember decembre diciembre dezembro dicembre",
 )
 _ROMAN = ("i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xii")
-_TIME = re.compile(r"(?:t|,? +)\d\d?:\d\d(?::\d\d(?:\.\d+)?)? ?(?:[ap]m|z|utc|[+-]\d\d:?\d\d)?")
-_FILLER = re.compile(r"(?<=\d)(?:st|nd|rd|th|er)\b|\b(?:of|de|del)\b")
-_RANGE_MARK = re.compile(r"[-/]+| (?:to|bis|au|al) ")
+_TIME = lazy_pattern(r"(?:t|,? +)\d\d?:\d\d(?::\d\d(?:\.\d+)?)? ?(?:[ap]m|z|utc|[+-]\d\d:?\d\d)?")
+_FILLER = lazy_pattern(r"(?<=\d)(?:st|nd|rd|th|er)\b|\b(?:of|de|del)\b")
+_RANGE_MARK = lazy_pattern(r"[-/]+| (?:to|bis|au|al) ")
 
 
 class DateError(ValueError):

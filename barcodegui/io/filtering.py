@@ -8,13 +8,14 @@ from enum import StrEnum
 from functools import lru_cache
 
 from barcodegui.core.notices import Notice
+from barcodegui.core.patterns import lazy_pattern
 from barcodegui.io.loci import locus_name
 from barcodegui.taxonomy.names import parse_name
 from barcodegui.taxonomy.ranks import Rank
 from barcodegui.taxonomy.taxon import Taxon
 
-_AUTHORITY = re.compile(r"(?: \(?(?:de |van |von )?[A-ZÀ-Þ]\D*(?:\d{4}\)?)?)?")
-_WORD = re.compile(r"[^\W\d_]+")
+_AUTHORITY = lazy_pattern(r"(?: \(?(?:de |van |von )?[A-ZÀ-Þ]\D*(?:\d{4}\)?)?)?")
+_WORD = lazy_pattern(r"[^\W\d_]+")
 
 
 class Omission(StrEnum):

@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from barcodegui.core.patterns import lazy_pattern
 from barcodegui.io.loci import known_locus
 from barcodegui.taxonomy.names import (
     AGGREGATES,
@@ -24,24 +25,24 @@ from barcodegui.taxonomy.names import (
 from barcodegui.taxonomy.taxon import NO_TAXON, Taxon
 from barcodegui.taxonomy.vocabulary import DESCRIPTIONS, GENE_WORDS, is_place, is_plain, looks_english, looks_latin
 
-_PAIR = re.compile(
+_PAIR = lazy_pattern(
     r"(?<![^\W_])(?=([A-Z][a-z]+(?:\d+(?=[ _]sp\d))?|[A-Z]\.?)(?:[ _]+|(?<=[A-Z]\.))"  # genus
     r"(?:\([A-Z][a-z]+\)[ _]+)?(?:[x×][ _]|×)?"  # subgenus, hybrid sign
     r"(?:n[._ ]+(?=sp))?"  # as in "n. sp."
     r"([a-z][a-zà-ÿ-]*[a-zà-ÿ])([^\W_]*))"  # epithet, and any code joined to it
 )
-_CASELESS_PAIR = re.compile(r"(?<![^\W_])(?=([a-z]{4,})[ _]+([a-z]{4,}|sp|cf|aff)(?![^\W_]))")
-_INTERIM_PAIR = re.compile(r"(?<![^\W_])([A-Z][a-z]{3,})[ _]([A-Z]{3,}|[A-Z][a-z]{3,}\d\d|[a-z]{2,}[A-Z])(?![^\W_])")
-_PUNCTUATED_PAIR = re.compile(r"(?<![^\W_])([A-Z][a-z]{2,})([.-])([a-z]{3,})(?![^\W_])")
+_CASELESS_PAIR = lazy_pattern(r"(?<![^\W_])(?=([a-z]{4,})[ _]+([a-z]{4,}|sp|cf|aff)(?![^\W_]))")
+_INTERIM_PAIR = lazy_pattern(r"(?<![^\W_])([A-Z][a-z]{3,})[ _]([A-Z]{3,}|[A-Z][a-z]{3,}\d\d|[a-z]{2,}[A-Z])(?![^\W_])")
+_PUNCTUATED_PAIR = lazy_pattern(r"(?<![^\W_])([A-Z][a-z]{2,})([.-])([a-z]{3,})(?![^\W_])")
 # "Aus_bus1" numbers the specimens of one species, and "Aus_clade1" the species.
 _OPEN_WORD = "|".join([*sorted(UNITS | UNNAMED), "new", "nova", "novum", "cryptic", "undescribed", "unknown", "unk"])
-_NUMBERED_EPITHET = re.compile(rf"^(?!(?:(?:{_OPEN_WORD})-?){{1,3}}\d)([a-z-]{{3,}}[a-z])-?\d+$")
-_NUMBERED_CODE = re.compile(r"\d{1,2}[A-Z]{1,3}")  # as in "sp. 2AB"
-_INTERIM_TAIL = re.compile(r"[A-Z][A-Za-z]+\d+")
+_NUMBERED_EPITHET = lazy_pattern(rf"^(?!(?:(?:{_OPEN_WORD})-?){{1,3}}\d)([a-z-]{{3,}}[a-z])-?\d+$")
+_NUMBERED_CODE = lazy_pattern(r"\d{1,2}[A-Z]{1,3}")  # as in "sp. 2AB"
+_INTERIM_TAIL = lazy_pattern(r"[A-Z][A-Za-z]+\d+")
 # A slash between two epithets or two binomials is part of the name.
-_DELIMITER = re.compile(r"[|;\t]|, (?!\d{4})|,(?! )| - |(?<=[a-z])/(?! ?(?:[A-Z][a-z]*\.?[ _])?[a-z]{3})")
-_DESCRIBES_MOLECULE = re.compile(r" (?:genes?|complete|partial|protein|[a-z]+ase|tubulin)\b")
-_SUFFIX = re.compile(
+_DELIMITER = lazy_pattern(r"[|;\t]|, (?!\d{4})|,(?! )| - |(?<=[a-z])/(?! ?(?:[A-Z][a-z]*\.?[ _])?[a-z]{3})")
+_DESCRIBES_MOLECULE = lazy_pattern(r" (?:genes?|complete|partial|protein|[a-z]+ase|tubulin)\b")
+_SUFFIX = lazy_pattern(
     r"\.(?:ab1|scf|seq|fa|fas|fasta)\b.*|(?<=[a-z]{2})-(?!DHJ|PS)[A-Z]{2,}-?\d{2}.*"
 )  # a file's, a voucher
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
 
+from barcodegui.core.patterns import lazy_pattern
 from barcodegui.io.find_names import find_interim, find_name, underscored
 from barcodegui.taxonomy.lineage import LINEAGE
 from barcodegui.taxonomy.names import SPLIT_CODE, parse_name
@@ -18,10 +19,10 @@ T = TypeVar("T")
 MAX_TITLE = 2000  # characters that are looked at
 SAMPLED = 200  # headers
 MOST = 0.8  # the share of the headers that makes something the file's rule
-_BEFORE_LINEAGE = re.compile(rf"(?:^|[|\s;]|###|(?<=[^\W_]{{2}})__|_(?=[dk]__))(?={LINEAGE.pattern})")
+_BEFORE_LINEAGE = lazy_pattern(rf"(?:^|[|\s;]|###|(?<=[^\W_]{{2}})__|_(?=[dk]__))(?={LINEAGE.pattern})")
 _LONGEST_TWO_STEPS = 70  # characters; GenBank's titles have one semicolon too, and are longer
-_WORD = re.compile(r"[^\s_|;,]+")
-_INITIAL_AND_SP = re.compile(r"(?<![^\W_])([A-Z])(?:\.[ _]*|[ _]+)sp(?![a-z])")
+_WORD = lazy_pattern(r"[^\s_|;,]+")
+_INITIAL_AND_SP = lazy_pattern(r"(?<![^\W_])([A-Z])(?:\.[ _]*|[ _]+)sp(?![a-z])")
 
 
 def spread(items: Sequence[T], count: int) -> Sequence[T]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from barcodegui.core.job import Job
+from barcodegui.core.patterns import lazy_pattern
 from barcodegui.io.column_roles import ACCESSION, are_epithets, guess_fields, heading_role
 from barcodegui.io.find_names import find_name, leading_name, name_among_codes, underscored
 from barcodegui.io.header_style import MAX_TITLE, HeaderStyle, find_lineage
@@ -34,24 +35,28 @@ from barcodegui.taxonomy.vocabulary import is_blank
 _BATCH = 5000
 _EXPORT_MARKS = (f"|{RENAMED_MARK}", f"|{CURATED_MARK}")
 _HIGHER_TAXA = rf"(?:(?:{'|'.join(ABOVE_GENUS)})__[^;|]+(?:;|$))+"
-_EXPORT_TAGS = re.compile(rf"(?=\|)(?:\|{LOCUS_TAG}(?P<locus>[^|]+))?(?:\|{LINEAGE_TAG}(?P<lineage>{_HIGHER_TAXA}))?$")
+_EXPORT_TAGS = lazy_pattern(
+    rf"(?=\|)(?:\|{LOCUS_TAG}(?P<locus>[^|]+))?(?:\|{LINEAGE_TAG}(?P<lineage>{_HIGHER_TAXA}))?$"
+)
 _MAX_REMEMBERED = 200_000
-_DATABASE_ID = re.compile(r"(?<!\S)(?:gi\|\d+\|)?(?:gb|emb|dbj|ref|tpg|lcl|ENA\|\w+)\|([^|\s]+)\|?(?:[^a-z\s]+(?!\S))?")
-_AFTER_LINEAGE = re.compile(r"\|(?![a-z]__)|\t")
-_PLAIN_ID = re.compile(r"[A-Za-z\d.<>-]+")
-_SINTAX = re.compile(r"[^\s;|]+;tax=")
+_DATABASE_ID = lazy_pattern(
+    r"(?<!\S)(?:gi\|\d+\|)?(?:gb|emb|dbj|ref|tpg|lcl|ENA\|\w+)\|([^|\s]+)\|?(?:[^a-z\s]+(?!\S))?"
+)
+_AFTER_LINEAGE = lazy_pattern(r"\|(?![a-z]__)|\t")
+_PLAIN_ID = lazy_pattern(r"[A-Za-z\d.<>-]+")
+_SINTAX = lazy_pattern(r"[^\s;|]+;tax=")
 # ONTbarcoder writes "ID_all.fa;length;coverage;ambs=0;estgaps=0". Other versions and scripts leave out either end.
-_READ_STATISTICS = re.compile(
+_READ_STATISTICS = lazy_pattern(
     r"(?P<id>[^;]+?)(?:_all\.fa(?:sta)?|(?=;\d+;\d+;ambs=));\d+;(?P<coverage>\d+)(?:;(?:ambs|estgaps)=\d+)*;?"
 )
-_ORGANISM = re.compile(
+_ORGANISM = lazy_pattern(
     r"\b(?:organism|species(?:_name)?|scientific_name)(?:=|\": ?)\"?([^\];=\"]+)(?=[\];\"]|$| \w+=)", re.IGNORECASE
 )
-_MODIFIER = re.compile(r"\[([\w -]+)=([^\]]+)\]")
-_CODE = re.compile(r"[A-Za-z]*[-_.:]?\d[-_.:\d]*(?:[A-Z][-_.:\d]*)?")  # too few words for a name
-_GENE = re.compile(r"\[gene=([^\]]+)\]")
-_FLAG = re.compile(r"(UNVERIFIED\w*|PREDICTED|TPA\w*|MAG): *")
-_VOUCHER = re.compile(r" ?(?:voucher|isolate|strain) ((?:[A-Z]+ (?=\d+ ))?[^\s,;]+)")
+_MODIFIER = lazy_pattern(r"\[([\w -]+)=([^\]]+)\]")
+_CODE = lazy_pattern(r"[A-Za-z]*[-_.:]?\d[-_.:\d]*(?:[A-Z][-_.:\d]*)?")  # too few words for a name
+_GENE = lazy_pattern(r"\[gene=([^\]]+)\]")
+_FLAG = lazy_pattern(r"(UNVERIFIED\w*|PREDICTED|TPA\w*|MAG): *")
+_VOUCHER = lazy_pattern(r" ?(?:voucher|isolate|strain) ((?:[A-Z]+ (?=\d+ ))?[^\s,;]+)")
 
 
 def label_records(titles: Sequence[str], sequences: Sequence[str], fields: Fields | None, job: Job) -> list[Record]:

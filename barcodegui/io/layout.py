@@ -1,15 +1,16 @@
 """What each header field or table column means: the program's guess, or the user's correction."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+
+from barcodegui.core.patterns import lazy_pattern
 
 TRACE = "trace"  # the `Part.format` of an .ab1 file
 EXAMPLES = 20  # headers or rows kept in a `Part`
 # Keys of `Record.meta` that are found by their content, and that no column is given.
 CLUSTER_AT_UNITE, CURATION, DOWNLOAD = "species hypothesis", "curation", "download"
-SPECIES_HYPOTHESIS = re.compile(r"SH\d{6,}\.\d+[A-Z]{2}")
+SPECIES_HYPOTHESIS = lazy_pattern(r"SH\d{6,}\.\d+[A-Z]{2}")
 RENAMED_MARK, CURATED_MARK = "renamed by user", "curated library"  # the last field of a header in a library's export
 LOCUS_TAG, LINEAGE_TAG = "locus=", "lineage="  # start the fields before it, as in "locus=H3|lineage=family__Phoridae"
 

@@ -3,9 +3,11 @@
 import re
 from functools import lru_cache
 
+from barcodegui.core.patterns import lazy_pattern
+
 # The loci of mitochondria and plastids, of which a specimen has one haplotype.
-MITOCHONDRIAL = re.compile(r"CO.*|CYTB|1[26]S|ND.*|ATP.|D-loop")
-ORGANELLAR = re.compile(MITOCHONDRIAL.pattern + r"|rbcL|matK|trn.*|rp[lo].*|ycf1|ndhF|atpB|tufA|psbA|UPA|23S")
+MITOCHONDRIAL = lazy_pattern(r"CO.*|CYTB|1[26]S|ND.*|ATP.|D-loop")
+ORGANELLAR = lazy_pattern(MITOCHONDRIAL.pattern + r"|rbcL|matK|trn.*|rp[lo].*|ycf1|ndhF|atpB|tufA|psbA|UPA|23S")
 
 _SYNONYMS = {
     "COI": "co1 cox1 coxi coi5p coi5 co15p mtco1 mtcoi",
@@ -33,7 +35,7 @@ _OTHERS = """ITS1 ITS2 rbcS matK trnL rpl16 rpoB rpoC1 ycf1 ndhF atpB tufA psbA 
 
 # In order of precedence: a record that spans a spacer or COI also names the genes beside it.
 _PHRASES = [
-    (locus, re.compile(pattern, re.IGNORECASE))
+    (locus, lazy_pattern(pattern, re.IGNORECASE))
     for locus, pattern in (
         ("ITS", r"internal transcribed spacer|\bITS ?[12]\b"),
         ("trnH-psbA", r"psbA\W.*(?:trnH|tRNA-His)|(?:trnH|tRNA-His)\W.*psbA"),
@@ -55,9 +57,9 @@ _PHRASES = [
         ),
     )
 ]
-_LARGE_SUBUNIT = re.compile(r"\brbcL|large (?:subunit|chain)", re.IGNORECASE)
-_SPACER = re.compile(r"\b([a-z]{3}[A-Z\d]\w*)[-–]([a-z]{3}[A-Z\d]\w*) (?:intergenic )?spacer")
-_FILLER = re.compile(r"[\W_]+|r[dr]na|mtdna|gene|sequences?|seq|barcode|marker|dna")
+_LARGE_SUBUNIT = lazy_pattern(r"\brbcL|large (?:subunit|chain)", re.IGNORECASE)
+_SPACER = lazy_pattern(r"\b([a-z]{3}[A-Z\d]\w*)[-–]([a-z]{3}[A-Z\d]\w*) (?:intergenic )?spacer")
+_FILLER = lazy_pattern(r"[\W_]+|r[dr]na|mtdna|gene|sequences?|seq|barcode|marker|dna")
 
 
 def _key(text: str) -> str:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import compress
 
+from barcodegui.core.patterns import lazy_pattern
 from barcodegui.io.column_roles import ACCESSION
 from barcodegui.io.find_names import find_name, leading_name
 from barcodegui.io.header_style import MAX_TITLE, MOST, HeaderStyle, find_lineage
@@ -14,8 +15,8 @@ _JOINS = ";,\x01>&+/"
 _ID = rf"(?P<id>[^\s{_JOINS}]{{0,40}}?\d[^\s{_JOINS}]{{0,40}}?[ _|]+)"
 _NOT_PROSE = r"(?![a-z]+[ ,;]|[a-z]+$)"  # This only saves time, on GenBank's ", partial cds; mitochondrial".
 _NEXT_NAME = rf" ?+{_NOT_PROSE}(?={_ID}?[A-Z][a-z]+[ _][a-z]{{2}})"
-_AFTER_JOIN = re.compile(rf"[{_JOINS}]{_NEXT_NAME}")
-_AFTER_JOIN_OR_BAR = re.compile(rf"[|{_JOINS}]{_NEXT_NAME}")
+_AFTER_JOIN = lazy_pattern(rf"[{_JOINS}]{_NEXT_NAME}")
+_AFTER_JOIN_OR_BAR = lazy_pattern(rf"[|{_JOINS}]{_NEXT_NAME}")
 
 
 def merged_titles(titles: Sequence[str]) -> dict[int, list[str]]:

@@ -6,21 +6,22 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import pairwise
 
+from barcodegui.core.patterns import lazy_pattern
 from barcodegui.io.layout import TAXON_ROLES, Role
 from barcodegui.taxonomy.vocabulary import is_blank
 
 # Headings, as `heading_key` gives them, over numbers that are not the counts of one site.
-QUANTITY = re.compile(
+QUANTITY = lazy_pattern(
     r"(?:n|no|num|number)?(?:of)?(?:total\w*|sum|size|abundance|reads?|(?:read|base)?counts?|samples|otus|occurrences)"
     r"|\w*(?:length|taxid|elevation|altitude|depth|identity|coverage|confidence|score|total)|len|bp|elev|year|month|day"
 )
-TOTAL = re.compile(r"(?:grand)?(?:totals?|sum)(?:reads)?")  # likewise, of a row that adds up the others
-_NUMBERING = re.compile(r"n[or]?|num|number|index|row|x|\w*id|plate|tube|well")
-_VARIANT_HEADING = re.compile(r"(?:[zm]?otu|[ae]sv|feature)(?:id)?")
-_VARIANT_ID = re.compile(r"(?i:[zm]?otu|[ae]sv|denovo|uniq)[ _.-]?\d+.*|[0-9a-f]{32,40}")
-_NUMBERED_SEQUENCE = re.compile(r"(?i)seq(?:uence)?[ _.-]?\d+")  # as the name of a row, it may be a specimen
-_COUNT = re.compile(r"\d{1,15}(?:[.,]0{1,2})?|\d(?:[.,]\d+)?[eE]\+?\d{1,2}")  # R writes 100000 as 1e+05
-_IN_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:[,.'\s]\d{3}){1,4}")
+TOTAL = lazy_pattern(r"(?:grand)?(?:totals?|sum)(?:reads)?")  # likewise, of a row that adds up the others
+_NUMBERING = lazy_pattern(r"n[or]?|num|number|index|row|x|\w*id|plate|tube|well")
+_VARIANT_HEADING = lazy_pattern(r"(?:[zm]?otu|[ae]sv|feature)(?:id)?")
+_VARIANT_ID = lazy_pattern(r"(?i:[zm]?otu|[ae]sv|denovo|uniq)[ _.-]?\d+.*|[0-9a-f]{32,40}")
+_NUMBERED_SEQUENCE = lazy_pattern(r"(?i)seq(?:uence)?[ _.-]?\d+")  # as the name of a row, it may be a specimen
+_COUNT = lazy_pattern(r"\d{1,15}(?:[.,]0{1,2})?|\d(?:[.,]\d+)?[eE]\+?\d{1,2}")  # R writes 100000 as 1e+05
+_IN_THOUSANDS = lazy_pattern(r"[1-9]\d{0,2}(?:[,.'\s]\d{3}){1,4}")
 _MOSTLY_COUNTS = 0.8  # the share of a column's cells
 _FEWEST_SITES, _LEAST_ZEROS = 3, 0.2  # of a table that only its numbers show to be one of counts
 

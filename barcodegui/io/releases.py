@@ -1,7 +1,6 @@
 """Cutting a whole release of BOLD or UNITE down to a library, while it is read and whatever its size."""
 
 import errno
-import re
 from collections import Counter
 from collections.abc import Callable
 from contextlib import closing
@@ -16,6 +15,7 @@ from barcodegui.core.errors import BarcodeError, InputError
 from barcodegui.core.inputs import note_input
 from barcodegui.core.job import Job
 from barcodegui.core.notices import Notice
+from barcodegui.core.patterns import lazy_pattern
 from barcodegui.io.column_roles import guess_columns, is_heading
 from barcodegui.io.filtering import Matcher, Omission, RecordFilter, omission_notices
 from barcodegui.io.headers import label_records
@@ -31,7 +31,7 @@ from barcodegui.taxonomy.vocabulary import is_blank
 FASTA_ENDINGS = (".fasta", ".fas", ".fa", ".fna")
 TABLE_ENDINGS = (".tsv", ".txt", ".tab")
 _DATA_ENDINGS = (*FASTA_ENDINGS, ".tsv", ".csv", ".jsonl")  # of the files in an archive that may be the release
-_DEVELOPER_COPY = re.compile(r"_dev\.\w+$")  # UNITE ships its sequences a second time, with flanking genes
+_DEVELOPER_COPY = lazy_pattern(r"_dev\.\w+$")  # UNITE ships its sequences a second time, with flanking genes
 _NO_ROOM = (errno.ENOSPC, errno.EFBIG)
 _SAMPLED_ROWS = 500
 _REMEMBERED = 100_000

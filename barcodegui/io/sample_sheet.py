@@ -11,6 +11,7 @@ from pathlib import Path
 from barcodegui.core.errors import InputError, LimitError
 from barcodegui.core.job import Job
 from barcodegui.core.notices import Notice
+from barcodegui.core.patterns import lazy_pattern
 from barcodegui.io.column_roles import guess_columns, heading_key, heading_role, is_heading, is_latin_binomial
 from barcodegui.io.coordinates import coordinates_of
 from barcodegui.io.formats.unsupported import SIGNATURE_BYTES, refuse_binary
@@ -29,7 +30,7 @@ from barcodegui.taxonomy.vocabulary import higher_rank, is_blank, looks_latin
 
 MAX_SHEET_ROWS, MAX_SHEET_COLUMNS = 200_000, 500
 _TITLE_ROWS, _SAMPLE = 40, 500
-_FIELD_NAME = re.compile(
+_FIELD_NAME = lazy_pattern(
     r"(field|morpho?|morphological|prelim(inary)?|putative|expected|original|verbatim)"
     r"(id|name|species|taxon|identification|det|determination)|morphology|name"
 )

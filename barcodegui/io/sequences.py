@@ -5,6 +5,7 @@ import re
 from barcodegui.core.alphabet import LETTERS
 from barcodegui.core.errors import InputError
 from barcodegui.core.notices import Notice
+from barcodegui.core.patterns import lazy_pattern
 from barcodegui.io.import_result import ImportResult, SetAside
 from barcodegui.io.limits import MAX_BASES
 from barcodegui.io.records import Record
@@ -24,7 +25,7 @@ _MEANINGS = (
 )
 _TABLE = bytes(ord(_MEANINGS.get(chr(byte).upper(), FOREIGN)) for byte in range(256))
 _SPACING = b" \t\r\n\v\f\x1a0123456789,'\"/"  # spreadsheets add the commas and quotes, and GenBank ends with "//"
-_UNREAD_SITES = re.compile(r"(?<=[A-Z])\?{1,30}(?=[A-Z])")
+_UNREAD_SITES = lazy_pattern(r"(?<=[A-Z])\?{1,30}(?=[A-Z])")
 _TYPOGRAPHY = str.maketrans("–—−", "---", "\u00a0\u200b\ufeff")
 
 

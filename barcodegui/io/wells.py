@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 from pathlib import PurePosixPath
 
+from barcodegui.core.patterns import lazy_pattern
 from barcodegui.io.column_roles import heading_key
 from barcodegui.io.layout import Role
 from barcodegui.io.loci import known_locus
@@ -23,8 +24,8 @@ WELL_HEADINGS = frozenset(
     """well wellid wellposition wellpos wellno wellnumber wellname welllocation position pos platewell plateposition
     samplewell puits pocillo""".split()  # noqa: SIM905
 )
-_WELL = re.compile(r"([A-P])[ _:.-]?0?(\d\d?)|0?(\d\d?)[ _:.-]?([A-P])", re.IGNORECASE | re.ASCII)
-_WELL_IN_NAME = re.compile(r"(?<![^\W_])[A-P](?:0?[1-9]|1[0-9]|2[0-4])(?![^\W_])")
+_WELL = lazy_pattern(r"([A-P])[ _:.-]?0?(\d\d?)|0?(\d\d?)[ _:.-]?([A-P])", re.IGNORECASE | re.ASCII)
+_WELL_IN_NAME = lazy_pattern(r"(?<![^\W_])[A-P](?:0?[1-9]|1[0-9]|2[0-4])(?![^\W_])")
 _LEAST_UNPADDED = 6  # "A1" and "B2" are wells only in this much company, since haplotypes and clones have such names
 
 Place = tuple[str, str]  # a plate and a well; either may be empty

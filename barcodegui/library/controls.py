@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
+from barcodegui.core.patterns import lazy_pattern
 from barcodegui.io.layout import Role
 from barcodegui.io.records import Record
 from barcodegui.io.wells import SMALL_PLATE, parse_well, plate_shape, without_well
@@ -15,17 +16,17 @@ from barcodegui.taxonomy.taxon import Taxon
 MOST_CONTROLS = 4  # in a batch that holds little else
 _STEP = r"(?:(?:pcr|ext|extr|extraction|dna|field|lab|library|seq|filter|reagent)[ _.-]?)?"
 _CONTROL = r"(?:[ _.-]?(?:c|ctl|ctrl|con|cont|control))?"
-_NEGATIVE_WORD = re.compile(
+_NEGATIVE_WORD = lazy_pattern(
     rf"(?<![a-z])(?:{_STEP}(?:neg(?:ative)?{_CONTROL}|blank|ntc)|(?:d|dd|di|mq)?h2o|no[ _.-]?template)(?![a-z])",
     re.IGNORECASE,
 )
-_POSITIVE_WORD = re.compile(
+_POSITIVE_WORD = lazy_pattern(
     rf"(?<![a-z])(?:{_STEP}positive{_CONTROL}|pos[ _.-]?(?:c|ctl|ctrl|control)|pcr[ _.-]?pos)(?![a-z])", re.IGNORECASE
 )
 # These are also the codes of places and collectors, so they must be the whole id, but for one digit.
-_NEGATIVE_ID = re.compile(rf"{_STEP}(?:nc|enc|water{_CONTROL}|blk|control|ctrl|[ck]-)(?:[ _.-]?\d)?", re.IGNORECASE)
-_POSITIVE_ID = re.compile(rf"{_STEP}(?:pc|pos|ptc|mock|[ck]\+)(?:[ _.-]?\d)?", re.IGNORECASE)
-_SERIAL = re.compile(r"(?:(?:seq|sequence|sample|asv|z?otu|contig|read|query)[ _.-]?)?\d{1,3}", re.IGNORECASE)
+_NEGATIVE_ID = lazy_pattern(rf"{_STEP}(?:nc|enc|water{_CONTROL}|blk|control|ctrl|[ck]-)(?:[ _.-]?\d)?", re.IGNORECASE)
+_POSITIVE_ID = lazy_pattern(rf"{_STEP}(?:pc|pos|ptc|mock|[ck]\+)(?:[ _.-]?\d)?", re.IGNORECASE)
+_SERIAL = lazy_pattern(r"(?:(?:seq|sequence|sample|asv|z?otu|contig|read|query)[ _.-]?)?\d{1,3}", re.IGNORECASE)
 _SPECIMEN_TYPES = frozenset({"specimen", "sample", "true sample", "unknown", "tissue", "no", "false"})
 _CONTROL_TYPES = frozenset({"control", "ctrl", "nc", "yes", "true"})
 

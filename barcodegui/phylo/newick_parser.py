@@ -10,20 +10,21 @@ import numpy as np
 
 from barcodegui.core.arrays import Floats
 from barcodegui.core.errors import InputError
+from barcodegui.core.patterns import lazy_pattern
 from barcodegui.phylo.rooting import prune
 from barcodegui.phylo.tree import Tree
 
 _QUOTED = r"""'(?:[^']++|'')*+'|"[^"]*+"(?=[\s,):;\[])"""  # double quotes are not standard, but ete3 writes them
-_NEWICK_TOKEN = re.compile(rf"{_QUOTED}|[(),:;\[]|[^\s(),:;\[]+")
-_NEXUS_TOKEN = re.compile(rf"{_QUOTED}|[(),:;=\[]|[^\s(),:;=\[]+")
-_SQUARE_BRACKET = re.compile(r"[\[\]]")
-_NUMBER = re.compile(r"[+-]?(?:\d++\.?\d*+|\.\d++)(?:[eE][+-]?\d++)?", re.ASCII)
+_NEWICK_TOKEN = lazy_pattern(rf"{_QUOTED}|[(),:;\[]|[^\s(),:;\[]+")
+_NEXUS_TOKEN = lazy_pattern(rf"{_QUOTED}|[(),:;=\[]|[^\s(),:;=\[]+")
+_SQUARE_BRACKET = lazy_pattern(r"[\[\]]")
+_NUMBER = lazy_pattern(r"[+-]?(?:\d++\.?\d*+|\.\d++)(?:[eE][+-]?\d++)?", re.ASCII)
 # MrBayes, BEAST, NHX and RAxML state support in a comment. FigTree moves a clade's label there, under a name of choice.
 _SUPPORT_COMMENTS = (
-    re.compile(r"(?:[&,:](?:prob|posterior|B)=|^\[)([\d.eE+-]++)[,:\]]"),
-    re.compile(r'[&,](?:label|bootstrap|support|bs)="?([\d.eE+/-]++)"?[,\]]', re.IGNORECASE),
+    lazy_pattern(r"(?:[&,:](?:prob|posterior|B)=|^\[)([\d.eE+-]++)[,:\]]"),
+    lazy_pattern(r'[&,](?:label|bootstrap|support|bs)="?([\d.eE+/-]++)"?[,\]]', re.IGNORECASE),
 )
-_CHAIN_STATE = re.compile(r"(?:gen\.|rep\.|STATE_)\d+")  # how MrBayes and BEAST name the trees that they sample
+_CHAIN_STATE = lazy_pattern(r"(?:gen\.|rep\.|STATE_)\d+")  # how MrBayes and BEAST name the trees that they sample
 _LARGEST = 1e30  # so that sums of lengths stay finite
 
 

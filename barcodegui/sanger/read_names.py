@@ -4,19 +4,21 @@ import re
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+from barcodegui.core.patterns import lazy_pattern
+
 # Primers whose names do not end in F or R.
 _FORWARD = r"(?:dg|jg)?LCO\w*?|ITS[135]|ITS1-?F|NL1|LR0R|T7|L\d{4,5}|1[26]Sar?|C1-J-\d+|27F|515F"
 _REVERSE = r"(?:dg|jg)?HCO\w*?|ITS[24]|ITS4-?B|NL4|LR[357]|T3|SP6|H\d{4,5}|1[26]Sbr?|C1-N-\d+|Nancy|806R|907R|1492R"
 _MARKER = r"(?:C_)?(?:M13|CO[I1]|cox1|ITS|rbcLa?|matK|cytb|1[268]S|28S|M?Lep|LepFol|Fish|Bird|Ant|Fol|V|mlCOIint)[-_]?"
-_PRIMER = re.compile(
+_PRIMER = lazy_pattern(
     r"(?:[-_. +]+|(?<=\d)(?=[FR](?:$|[-_. +]+[A-H]\d\d?(?![^\W_]))))"  # F or R may be glued to an id, before a well
     rf"(?:(?P<forward>{_FORWARD}|(?:{_MARKER})?(?:F|Fw|Fwd|For|Forward)\d?)"
     rf"|(?P<reverse>{_REVERSE}|(?:{_MARKER})?(?:R|Rv|Rev|Reverse)\d?))(?:[-_]?t1|-pUC)?(?=$|[-_. +(])",
     re.IGNORECASE,
 )
-WELL = re.compile(r"(?<![^\W_])[A-H](?:0[1-9]|1[0-2])(?![^\W_])")
+WELL = lazy_pattern(r"(?<![^\W_])[A-H](?:0[1-9]|1[0-2])(?![^\W_])")
 # A direction anywhere in a path: a word of its own, or the end of an id or of an unknown primer's name.
-_DIRECTION = re.compile(
+_DIRECTION = lazy_pattern(
     r"(?:(?<![^\W_])(?i:(f|fwd?|for|forward|LCO\d*)|r|rv|rev|reverse|HCO\d*)"
     r"|(?<=[a-z\d])(?:(F|LCO\d*)|R|HCO\d*)(?:\d[a-z]?)?)(?![^\W_])"
 )

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import lru_cache
 
+from barcodegui.core.patterns import lazy_pattern
 from barcodegui.taxonomy.names import (
     AGGREGATES,
     INFRASPECIFIC,
@@ -28,12 +29,12 @@ _RANK_OF_PREFIX |= dict.fromkeys(("d", "sk", "domain", "superkingdom"), Rank.KIN
 _RANK_WORD = rf"(?i:(?:super|sub|infra|parv)?(?:{'|'.join(Rank)})|domain|division|clade|no ?rank|rootrank)"
 # A rank before a name: "g__", "g:", "g_", "genus_" or "genus=".
 _PREFIX = rf"(?:[a-zA-Z]{{1,2}}__|[a-z][:_]|{_RANK_WORD}(?:__|[_:=]))"
-_RANKED_STEP = re.compile(rf"(?={_PREFIX})([A-Za-z ]+)(?:__|[_:=])(.*)")
-_BEFORE_RANKED_STEP = re.compile(rf"[;,|]\s*(?={_PREFIX})")
+_RANKED_STEP = lazy_pattern(rf"(?={_PREFIX})([A-Za-z ]+)(?:__|[_:=])(.*)")
+_BEFORE_RANKED_STEP = lazy_pattern(rf"[;,|]\s*(?={_PREFIX})")
 _KEY = r"(?i:tax|taxonomy|lineage)="
 
 # What databases add to a name in a classification.
-_ADDITIONS = re.compile(
+_ADDITIONS = lazy_pattern(
     r"(?<![^;,\s])D_\d+__"  # SILVA's depth
     rf"|{ORGANELLE.pattern}"
     r"|(?<! )\([\d.]+\)"  # a classifier's support
@@ -41,17 +42,17 @@ _ADDITIONS = re.compile(
     r"|_SH\d+\.\d+FU"  # UNITE's species hypothesis
     r"|\""
 )
-_MARK_OF_ADDITION = re.compile(r'[_:(\["]')  # Each of those has one, which is far quicker to look for.
-_TAXON_NUMBER = re.compile(r"_\d+$")
-_PLACEHOLDER = re.compile(
+_MARK_OF_ADDITION = lazy_pattern(r'[_:(\["]')  # Each of those has one, which is far quicker to look for.
+_TAXON_NUMBER = lazy_pattern(r"_\d+$")
+_PLACEHOLDER = lazy_pattern(
     rf"(?i:incertae[_ ]sedis|^un(?:cultured|class|ident)|_unclassified$)|_X+(?:_sp\.?)?$|^{_RANK_WORD}_"
 )
-_ACCESSION_STEP = re.compile(r"[A-Z][A-Z_]*\d{4}[\w.-]*")
-_NAME_AFTER_STEP = re.compile(r"([A-Z][a-z]+) ([A-Z][a-z]+[ _][a-z].*)")
+_ACCESSION_STEP = lazy_pattern(r"[A-Z][A-Z_]*\d{4}[\w.-]*")
+_NAME_AFTER_STEP = lazy_pattern(r"([A-Z][a-z]+) ([A-Z][a-z]+[ _][a-z].*)")
 
 _STEP_END = r"(?::[a-z]+|\([\d.]+\))?\"?[;,] ?\"?"
 # The start of a classification.
-LINEAGE = re.compile(
+LINEAGE = lazy_pattern(
     rf"{_KEY}|(?:[a-z]__|[dk]:|D_0__)[^;,]*[;,]|[a-z]__[^;,|]*\|[a-z]__|[gs]__[A-Z]"
     rf"|{_PREFIX}[A-Z][^;,]*[;,] ?{_PREFIX}"
     rf"|\"?(?:[A-Z][a-z]+|root|cellular organisms)(?:_\d+)?{_STEP_END}(?:[A-Za-z][\w-]*{_STEP_END})[A-Za-z][^;,]*[;,]"

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
+from barcodegui.core.patterns import lazy_pattern
 from barcodegui.taxonomy.ranks import ABOVE_GENUS, Rank
 from barcodegui.taxonomy.taxon import NO_TAXON, Taxon
 from barcodegui.taxonomy.vocabulary import (
@@ -23,12 +24,12 @@ from barcodegui.taxonomy.vocabulary import (
 QUALIFIERS = {"aff": "aff."} | dict.fromkeys(("cf", "cfr", "conf"), "cf.")
 QUALIFIERS |= dict.fromkeys(("nr", "near", "pr", "prope"), "nr.")
 UNNAMED = {"sp", "spp", "spec", "species", "indet", "undet", "gen", "n", "nov"}
-BIN = re.compile(r"BOLD:[A-Z]{3}\d{4}(?!\d|-\d\d\b)")  # with a year after it, it is a process id
-SHORT_CODE = re.compile(r"[A-Za-z]\d?|\d{1,2}[a-z]?")  # as in "sp. A" and "sp. 2"
-SPLIT_CODE = re.compile(rf"PS-?\d+|DHJ\d+|{BIN.pattern}")  # makes an interim species of a binomial
+BIN = lazy_pattern(r"BOLD:[A-Z]{3}\d{4}(?!\d|-\d\d\b)")  # with a year after it, it is a process id
+SHORT_CODE = lazy_pattern(r"[A-Za-z]\d?|\d{1,2}[a-z]?")  # as in "sp. A" and "sp. 2"
+SPLIT_CODE = lazy_pattern(rf"PS-?\d+|DHJ\d+|{BIN.pattern}")  # makes an interim species of a binomial
 
 # The ways to write "sp. nov." as one word, as in "spnov1" and "n.sp.A".
-NEW_SPECIES = re.compile(r"(?:sp\.?n(?:ov)?|n(?:ov|ew)?\.?sp)(?![a-z])")
+NEW_SPECIES = lazy_pattern(r"(?:sp\.?n(?:ov)?|n(?:ov|ew)?\.?sp)(?![a-z])")
 
 INFRASPECIFIC = {"subsp", "ssp", "var", "f", "forma", "fo", "subvar", "subspecies"}
 AGGREGATES = {"complex", "group", "agg", "gr", "grp", "hybrid"}  # not the species itself, nor its rival
@@ -40,27 +41,29 @@ RESERVED = {*UNITS, *QUALIFIERS, *UNNAMED, *AUTHOR_WORDS, *_PREFIXES}  # never a
 _MAX_NAME = 400
 _UNSEEN = str.maketrans("_", " ", "\0\u00ad\u200b\u200e\ufeff")
 
-_BINOMIAL = re.compile(r"([A-Z][a-z]+\d*) ((?!cf|nr)[a-z]{3,}|sp\d+)")  # most names, which need no more work
+_BINOMIAL = lazy_pattern(r"([A-Z][a-z]+\d*) ((?!cf|nr)[a-z]{3,}|sp\d+)")  # most names, which need no more work
 # GTDB marks the parts into which it has split a genus or a species with letters: "Bacillus_A cereus_B".
-_LETTERED = re.compile(r"(?P<genus>(?P<stem>[A-Z][a-z]+)(?:_[A-Z]{1,2})?) (?P<epithet>[a-z]{3,}|sp\d+)(?:_[A-Z]{1,2})?")
-_TWO_BINOMIALS = re.compile(r"([A-Z][a-z]+) ([a-z]{3,})(?: ?/ ?| or )([A-Z][a-z]{2,}) ([a-z]{3,})\b")
-_GENUS = re.compile(r"×?[^\W\d_](?:[^\W\d_]|-)*\d*\.?")
-_SUBGENUS = re.compile(r"\([A-Z][a-z]+\)")
-_EPITHET = re.compile(r"×?(?:\d+-?(?=[a-z]{5}))?[a-zà-ÿ][a-zà-ÿ'-]*[a-zà-ÿ]")
-_INTERIM = re.compile(r"(?=.*[A-Za-z])(?:[A-Z]{2,}|[a-z][\w/-]+|(?=.*\d)[\w:-]{3,})")
-_INTERIM_SUBSPECIES = re.compile(r"[a-z]{3,}[A-Z][A-Za-z]+\d+")
-_FIELD_CODE = re.compile(r"[A-E]|[A-Z]{3}0\d|\d\d?[A-Z]{2,3}")  # elsewhere these would as likely be vouchers
-_SUBMITTER_TAG = re.compile(r"[A-Za-z]+-\d{4}[a-z]?")
-_MORPHOSPECIES = re.compile(
+_LETTERED = lazy_pattern(
+    r"(?P<genus>(?P<stem>[A-Z][a-z]+)(?:_[A-Z]{1,2})?) (?P<epithet>[a-z]{3,}|sp\d+)(?:_[A-Z]{1,2})?"
+)
+_TWO_BINOMIALS = lazy_pattern(r"([A-Z][a-z]+) ([a-z]{3,})(?: ?/ ?| or )([A-Z][a-z]{2,}) ([a-z]{3,})\b")
+_GENUS = lazy_pattern(r"×?[^\W\d_](?:[^\W\d_]|-)*\d*\.?")
+_SUBGENUS = lazy_pattern(r"\([A-Z][a-z]+\)")
+_EPITHET = lazy_pattern(r"×?(?:\d+-?(?=[a-z]{5}))?[a-zà-ÿ][a-zà-ÿ'-]*[a-zà-ÿ]")
+_INTERIM = lazy_pattern(r"(?=.*[A-Za-z])(?:[A-Z]{2,}|[a-z][\w/-]+|(?=.*\d)[\w:-]{3,})")
+_INTERIM_SUBSPECIES = lazy_pattern(r"[a-z]{3,}[A-Z][A-Za-z]+\d+")
+_FIELD_CODE = lazy_pattern(r"[A-E]|[A-Z]{3}0\d|\d\d?[A-Z]{2,3}")  # elsewhere these would as likely be vouchers
+_SUBMITTER_TAG = lazy_pattern(r"[A-Za-z]+-\d{4}[a-z]?")
+_MORPHOSPECIES = lazy_pattern(
     rf"(?i:m?sp|species|morpho(?:species)?|m?otu|taxon)(?:[. -]*\d\w*|[. -]+\w|[A-Z])|{BIN.pattern}"
 )
-_NUMBERED_UNIT = re.compile(rf"(?i:sp|{'|'.join(sorted(UNITS))})-?\d\w*|(?:sp|{'|'.join(sorted(UNITS))})[A-Z]")
-ORGANELLE = re.compile(r":(?:plas|mito|nucl|apic|chro)\w*")  # PR2 adds this to the names of such sequences.
-_MARKUP = re.compile(rf"{ORGANELLE.pattern}|</?(?:[biup]|em|strong|br ?/?)>|[\[\]\"“”‘’*]|(?<!\w)'|'(?!\w)")
+_NUMBERED_UNIT = lazy_pattern(rf"(?i:sp|{'|'.join(sorted(UNITS))})-?\d\w*|(?:sp|{'|'.join(sorted(UNITS))})[A-Z]")
+ORGANELLE = lazy_pattern(r":(?:plas|mito|nucl|apic|chro)\w*")  # PR2 adds this to the names of such sequences.
+_MARKUP = lazy_pattern(rf"{ORGANELLE.pattern}|</?(?:[biup]|em|strong|br ?/?)>|[\[\]\"“”‘’*]|(?<!\w)'|'(?!\w)")
 
 # Other ways to write a name, each with the usual way. They are applied in this order.
 _RESPELLINGS = [
-    (re.compile(pattern), usual)
+    (lazy_pattern(pattern), usual)
     for pattern, usual in (
         (r"^(\S+ [a-z]{4,}),?(?=[A-Z][a-zà-ÿ]*(?:\.(?!\d)|,? \d{4}))", r"\1 "),  # Aus busLinnaeus, 1758
         (r"[,;](?= |$)", ""),

@@ -1,8 +1,8 @@
 """Words that tell a scientific name from the text around it."""
 
-import re
 from functools import lru_cache
 
+from barcodegui.core.patterns import lazy_pattern
 from barcodegui.taxonomy.ranks import Rank
 
 
@@ -80,13 +80,15 @@ _HIGHER_TAXA = {
         mesostigmata decapoda amphipoda isopoda anura squamata rodentia chiroptera""",
 }
 _RANK_OF = {name: rank for rank, names in _HIGHER_TAXA.items() for name in names.split()}
-_RANK_ENDING = re.compile(
+_RANK_ENDING = lazy_pattern(
     r"[a-z]{2}(?:(?P<family>idae|aceae)|(?P<subfamily>inae|oideae)|(?P<tribe>[a-z]ini)|"
     r"(?P<order>[a-z](?<!eph)ales|iformes)|(?P<class>mycetes|phyceae)|(?P<phylum>mycota)|(?P<subphylum>mycotina))$"
 )
-_LATIN = re.compile(r"(?=.*[aeiouy].)[a-z-]{2,}(?:[aeosx]|(?<!a)i|um|[aeou]r|on)")
+_LATIN = lazy_pattern(r"(?=.*[aeiouy].)[a-z-]{2,}(?:[aeosx]|(?<!a)i|um|[aeou]r|on)")
 # The endings of the words that describe genes, such as "reductase" and "transcription".
-_ENGLISH = re.compile(r"[a-z-]{3,}(?:ase|some|plast|[st]ion|(?:ei|[lpst]i)n|ial|[cmnr]al|[lmnrt]ic|ive|ated|ing|like)")
+_ENGLISH = lazy_pattern(
+    r"[a-z-]{3,}(?:ase|some|plast|[st]ion|(?:ei|[lpst]i)n|ial|[cmnr]al|[lmnrt]ic|ive|ated|ing|like)"
+)
 
 
 def is_blank(text: str) -> bool:

@@ -6,16 +6,17 @@ from collections.abc import Mapping
 import numpy as np
 
 from barcodegui.core.arrays import Bools
+from barcodegui.core.patterns import lazy_pattern
 from barcodegui.io.loci import known_locus, locus_among_words
 
 OTHER_SITES = "other sites"
 _LEAST_SITES = 50
 _MOST_SETS = 200
-_RANGE = re.compile(r"([0-9]{1,9}|\.)(?:-([0-9]{1,9}|\.))?(?:\\([1-9][0-9]{0,8}))?")
-_CODON_POSITION = re.compile(
+_RANGE = lazy_pattern(r"([0-9]{1,9}|\.)(?:-([0-9]{1,9}|\.))?(?:\\([1-9][0-9]{0,8}))?")
+_CODON_POSITION = lazy_pattern(
     r"(?i)[_. -]*(?:(?:pos|position|codon|nt|cp)[_.]?[123]+|1st|2nd|3rd)(?:_?pos)?$|[_.][123]$"
 )
-_PART_OF_ITS = re.compile(r"(?i)ITS[_ -]?[12]?|5[._]?8S")
+_PART_OF_ITS = lazy_pattern(r"(?i)ITS[_ -]?[12]?|5[._]?8S")
 
 
 def charset_loci(charsets: Mapping[str, str], sites: int) -> dict[str, Bools]:

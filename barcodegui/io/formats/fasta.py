@@ -4,17 +4,18 @@ import re
 from collections.abc import Iterable
 from pathlib import PurePosixPath
 
+from barcodegui.core.patterns import lazy_pattern
 from barcodegui.io.formats.named_sequences import NamedSequences
 from barcodegui.io.limits import MAX_RECORDS, check_limit
 from barcodegui.io.read_counts import is_row_of_counts
 from barcodegui.io.sequences import AMINO_ACID, FOREIGN, clean, is_prose, is_sequence_line, looks_like_dna
 from barcodegui.io.text import Text
 
-_COMMENT = re.compile(r"^[;#].*", re.MULTILINE)
+_COMMENT = lazy_pattern(r"^[;#].*", re.MULTILINE)
 # A header that is indented or quoted, or that follows a sequence directly because two files were joined.
-_BURIED_HEADER = re.compile('[ \t\ufeff]*"?>')
+_BURIED_HEADER = lazy_pattern('[ \t\ufeff]*"?>')
 # A line that starts with an id, such as "s2" or "AB_12|Aus bus", is a header that has lost its ">".
-_LOST_HEADER = re.compile(r"\n(?=\S*(?:[A-Za-z][_.-]?\d|\w[|_]\w))")
+_LOST_HEADER = lazy_pattern(r"\n(?=\S*(?:[A-Za-z][_.-]?\d|\w[|_]\w))")
 _LEAST_BARCODE = 50  # bases on either side of such a line
 _SNIFFED_LINES = 40
 _USUAL_WRAP, _WIDEST_WRAP = 100, 150  # longer lines without a header are each a sequence

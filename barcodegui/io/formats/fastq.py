@@ -5,11 +5,12 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from barcodegui.core.patterns import lazy_pattern
 from barcodegui.io.formats.named_sequences import NamedSequences
 from barcodegui.io.limits import MAX_RECORD_TEXT, MAX_RECORDS, check_limit
 from barcodegui.io.text import Text
 
-_START = re.compile(r"^@.*\n(?:[A-Za-z.*-]*\n){1,200}\+", re.MULTILINE)
+_START = lazy_pattern(r"^@.*\n(?:[A-Za-z.*-]*\n){1,200}\+", re.MULTILINE)
 
 
 def is_fastq(head: str) -> bool:

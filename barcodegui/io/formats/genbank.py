@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from barcodegui.core.job import Job
+from barcodegui.core.patterns import lazy_pattern
 from barcodegui.io.headers import label_records
 from barcodegui.io.import_result import ImportResult
 from barcodegui.io.layout import DOWNLOAD, Part, Role
@@ -20,11 +21,11 @@ from barcodegui.taxonomy.names import BIN
 from barcodegui.taxonomy.taxon import NO_TAXON
 from barcodegui.taxonomy.vocabulary import higher_rank
 
-_START = re.compile(r"^(LOCUS|ID) {3,}([^\s;]+)", re.MULTILINE)
+_START = lazy_pattern(r"^(LOCUS|ID) {3,}([^\s;]+)", re.MULTILINE)
 # INSDC's terms for a value that is not given. "missing" may be followed by a reason.
-_MISSING_VALUE = re.compile(r"missing(?::.*)?|not (?:applicable|collected|provided)|restricted access", re.IGNORECASE)
-_PROCESS_ID = re.compile(r"BOLD:([A-Z0-9]+-\d\d)\b")
-_NOT_AN_ORGANISM = re.compile(r"synthetic |artificial |.*\bvector\b", re.IGNORECASE)
+_MISSING_VALUE = lazy_pattern(r"missing(?::.*)?|not (?:applicable|collected|provided)|restricted access", re.IGNORECASE)
+_PROCESS_ID = lazy_pattern(r"BOLD:([A-Z0-9]+-\d\d)\b")
+_NOT_AN_ORGANISM = lazy_pattern(r"synthetic |artificial |.*\bvector\b", re.IGNORECASE)
 
 _QUALIFIERS = {
     "specimen_voucher": Role.VOUCHER,

@@ -3,13 +3,14 @@
 import re
 
 from barcodegui.core.errors import InputError
+from barcodegui.core.patterns import lazy_pattern
 from barcodegui.io.formats.named_sequences import NamedSequences
 from barcodegui.io.sequences import copy_matches
 from barcodegui.io.text import Text
 
-_COMMENT = re.compile(r'\[[^\[\]]*\]|"[^"\n]*"')
-_COMMAND = re.compile(r"^[ \t]*![^;]*;?", re.MULTILINE)
-_GROUP = re.compile(r"_?\{([^{}]*)\}")
+_COMMENT = lazy_pattern(r'\[[^\[\]]*\]|"[^"\n]*"')
+_COMMAND = lazy_pattern(r"^[ \t]*![^;]*;?", re.MULTILINE)
+_GROUP = lazy_pattern(r"_?\{([^{}]*)\}")
 
 
 def is_mega(head: str) -> bool:

@@ -1,7 +1,6 @@
 """Tree files: Newick, NEXUS and NHX, and the names at their tips."""
 
 import math
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -12,6 +11,7 @@ import numpy as np
 
 from barcodegui.core.arrays import Ints
 from barcodegui.core.atomic import replacing
+from barcodegui.core.patterns import lazy_pattern
 from barcodegui.io.text import file_text
 from barcodegui.phylo.newick_parser import parse_tree
 from barcodegui.phylo.tree import Tree
@@ -26,10 +26,10 @@ Features = Sequence[Mapping[str, str]]  # for each tip, such as its species and 
 
 _MOST_FIELDS = 30  # of a tip's name, in which an id is looked for
 _LEAST_DIGITS = 4
-_NEEDS_NO_QUOTES = re.compile(r"[A-Za-z0-9.]+")
-_NOT_PLAIN = re.compile(r"[^A-Za-z0-9._]+")
-_LINE_BREAKS = re.compile(r"[\r\n]+")
-_NOT_IN_NHX = re.compile(r"[\[\]():;,='\"\s]+")
+_NEEDS_NO_QUOTES = lazy_pattern(r"[A-Za-z0-9.]+")
+_NOT_PLAIN = lazy_pattern(r"[^A-Za-z0-9._]+")
+_LINE_BREAKS = lazy_pattern(r"[\r\n]+")
+_NOT_IN_NHX = lazy_pattern(r"[\[\]():;,='\"\s]+")
 
 
 def read_tree(path: Path) -> Tree:

@@ -12,6 +12,7 @@ import numpy as np
 from barcodegui.core.alphabet import LETTERS, encode
 from barcodegui.core.arrays import Bools
 from barcodegui.core.errors import InputError
+from barcodegui.core.patterns import lazy_pattern
 from barcodegui.io.formats.charsets import charset_loci
 from barcodegui.io.formats.named_sequences import NamedSequences
 from barcodegui.io.limits import MAX_BASES
@@ -23,13 +24,13 @@ from barcodegui.phylo.newick_parser import unquoted
 # A quotation mark within a word, as in O'Brien, opens nothing.
 _QUOTED = r"(?<![^\s=;\]])(?:'(?:[^'\n]|'')*'|\"[^\"\n]*\")"
 # A comment may come first, and a block that was copied out of a file lacks the first line.
-_START = re.compile(r"(?:\[[^\]]*\]\s*)*(?:#NEXUS|begin (?:data|taxa|characters) *;)", re.IGNORECASE)
-_MARK = re.compile(rf"{_QUOTED}|[\[;]")
-_BRACKET = re.compile(r"[\[\]]")
-_NAME = re.compile(rf"{_QUOTED}|\S+")
-_OPTION = re.compile(r"(\w+)(?:\s*=\s*(\"[^\"]*\"|\S+))?")
-_STATE_SET = re.compile(r"[{(]([A-Za-z,/]*)[})]")
-_EQUATE = re.compile(r"([A-Za-z]) *= *([{(][A-Za-z ,]*[})]|[A-Za-z])", re.ASCII)
+_START = lazy_pattern(r"(?:\[[^\]]*\]\s*)*(?:#NEXUS|begin (?:data|taxa|characters) *;)", re.IGNORECASE)
+_MARK = lazy_pattern(rf"{_QUOTED}|[\[;]")
+_BRACKET = lazy_pattern(r"[\[\]]")
+_NAME = lazy_pattern(rf"{_QUOTED}|\S+")
+_OPTION = lazy_pattern(r"(\w+)(?:\s*=\s*(\"[^\"]*\"|\S+))?")
+_STATE_SET = lazy_pattern(r"[{(]([A-Za-z,/]*)[})]")
+_EQUATE = lazy_pattern(r"([A-Za-z]) *= *([{(][A-Za-z ,]*[})]|[A-Za-z])", re.ASCII)
 
 
 def is_nexus(head: str) -> bool:

@@ -8,10 +8,11 @@ import re
 from collections.abc import Callable
 
 from barcodegui.core.errors import InputError
+from barcodegui.core.patterns import lazy_pattern
 from barcodegui.io.formats.named_sequences import NamedSequences
 from barcodegui.io.text import Text
 
-_START = re.compile(r"\s*(\d{1,9})[ \t]+(\d{1,9})(?:[ \t]+[A-Za-z])*[ \t]*\n")
+_START = lazy_pattern(r"\s*(\d{1,9})[ \t]+(\d{1,9})(?:[ \t]+[A-Za-z])*[ \t]*\n")
 
 Rows = list[tuple[str, str]]
 Splitter = Callable[[str], tuple[str, str]]

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import AnyStr
 
 from barcodegui.core.errors import InputError
+from barcodegui.core.patterns import lazy_pattern
 from barcodegui.io.import_result import ImportResult
 from barcodegui.io.records import Record
 from barcodegui.io.sequences import count_strays, looks_like_dna
@@ -51,8 +52,8 @@ _TEXT = {
     r"(?:Seq-entry|Seq-submit|Bioseq-set) ::=": f"is in NCBI's ASN.1. {_EXPORT}",
     r"HMMER\d|INFERNAL\d": f"is a profile of a sequence family. {_NO_SEQUENCES}",
 }
-_BLOCKS_OF_BASES = re.compile(r"[ACGTN.-]{10} [ACGTN.-]{10}", re.IGNORECASE)
-_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
+_BLOCKS_OF_BASES = lazy_pattern(r"[ACGTN.-]{10} [ACGTN.-]{10}", re.IGNORECASE)
+_CONTROL = lazy_pattern(r"[\x00-\x08\x0e-\x19]")
 _MOST_CONTROLS = 5  # at the start of a file that is text
 _CHECKED_RECORDS = 200
 _LONGEST_WORD = 20

@@ -1,6 +1,5 @@
 """ASV and OTU tables that hold no sequences, and their join to the sequences that are opened with them."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -8,6 +7,7 @@ from itertools import chain
 
 from barcodegui.core.errors import InputError, LimitError
 from barcodegui.core.job import Job
+from barcodegui.core.patterns import lazy_pattern
 from barcodegui.io.column_roles import heading_key, is_heading
 from barcodegui.io.import_result import ImportResult, SetAside
 from barcodegui.io.limits import MAX_COUNT_CELLS
@@ -15,7 +15,7 @@ from barcodegui.io.read_counts import TOTAL, CountTable, cell_count, counts_at_a
 from barcodegui.io.records import Origin, Record
 from barcodegui.io.tables.taxonomy import id_spellings
 
-_NUMBERED = re.compile(r"(\D*)(\d{1,9})(?:;.*)?")  # USEARCH adds ";size=12" to an id.
+_NUMBERED = lazy_pattern(r"(\D*)(\d{1,9})(?:;.*)?")  # USEARCH adds ";size=12" to an id.
 _FEW_SLIPS, _MOST_FRACTIONS = 3, 0.1  # cells, and the share of those that are not 0, that may be no counts
 
 

@@ -4,7 +4,6 @@ import csv
 import datetime
 import io
 import json
-import re
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -12,6 +11,7 @@ from itertools import chain, islice
 from typing import TYPE_CHECKING, Any
 
 from barcodegui.core.errors import InputError
+from barcodegui.core.patterns import lazy_pattern
 from barcodegui.io.column_roles import is_heading
 from barcodegui.io.sequences import looks_like_dna
 from barcodegui.io.tables.write import FORMULA_STARTS
@@ -22,8 +22,8 @@ if TYPE_CHECKING:
 
 WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _DELIMITERS = "\t;,|"
-_COUNTS_AT_END = re.compile(r"(?:\d|[ACGTN]{20}\"?) +\d+\s*$")
-_QUOTED_CELL = re.compile(r'"[^"]*"')
+_COUNTS_AT_END = lazy_pattern(r"(?:\d|[ACGTN]{20}\"?) +\d+\s*$")
+_QUOTED_CELL = lazy_pattern(r'"[^"]*"')
 _SNIFFED_LINES = 60
 _MAX_ROW_LINES = 100  # over which one row may be spread
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cache, lru_cache
 
 from barcodegui.core.errors import InputError
+from barcodegui.core.patterns import lazy_pattern
 from barcodegui.io.column_roles import heading_key
 from barcodegui.io.import_result import ImportResult
 from barcodegui.io.records import Record, joined_origin
@@ -15,10 +16,10 @@ from barcodegui.taxonomy.names import parse_name
 from barcodegui.taxonomy.taxon import Taxon
 
 _REVERSED = "_R_"  # MAFFT puts this before the id of a sequence that it has turned round.
-_ADDED_TO_ID = re.compile(r"(?:_?\(reversed\)|[_-]reversed|/rc|/\d+-\d+|:\d+-\d+(?:\([+-]\))?|\.ab1|\.seq)$")
-_NAME = re.compile("(?:scientific|species|taxon)?name|species|taxon")
-_ACCEPTED = re.compile(f"(?:accepted|valid|current|new|correct|senior|to)(?:{_NAME.pattern}|nameusage)?")
-_SYNONYM = re.compile(f"(?:(?:junior)?synonyms?|old|original|invalid|former|from)(?:{_NAME.pattern})?")
+_ADDED_TO_ID = lazy_pattern(r"(?:_?\(reversed\)|[_-]reversed|/rc|/\d+-\d+|:\d+-\d+(?:\([+-]\))?|\.ab1|\.seq)$")
+_NAME = lazy_pattern("(?:scientific|species|taxon)?name|species|taxon")
+_ACCEPTED = lazy_pattern(f"(?:accepted|valid|current|new|correct|senior|to)(?:{_NAME.pattern}|nameusage)?")
+_SYNONYM = lazy_pattern(f"(?:(?:junior)?synonyms?|old|original|invalid|former|from)(?:{_NAME.pattern})?")
 
 
 def join_taxonomy(reading: ImportResult, labels: Sequence[Record], source: str) -> int:

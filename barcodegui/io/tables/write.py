@@ -9,10 +9,11 @@ from types import NoneType
 from typing import IO, Any
 
 from barcodegui.core.atomic import replacing
+from barcodegui.core.patterns import lazy_pattern
 from barcodegui.core.table import Cell, Table
 
 FORMULA_STARTS = ("=", "+", "-", "@")
-_FORMULA_LINE = re.compile(f"\n *[{re.escape(''.join(FORMULA_STARTS))}]")
+_FORMULA_LINE = lazy_pattern(f"\n *[{re.escape(''.join(FORMULA_STARTS))}]")
 _LARGE = 1000  # From here on, a number keeps three decimals instead of six digits.
 
 
