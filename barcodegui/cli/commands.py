@@ -13,6 +13,7 @@ from barcodegui.cli.console import Console
 from barcodegui.cli.outputs import STANDARD_OUTPUT, check_outputs, write_each
 from barcodegui.cli.report_options import stated_details, with_report_options
 from barcodegui.cli.survey_options import with_survey_options
+from barcodegui.core import cache
 from barcodegui.core.errors import InputError
 from barcodegui.core.job import Job
 from barcodegui.core.parameters import Settings
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
     from barcodegui.api.result import Result
 
 
+@cache.writing_behind()
 def run_assign(options: Namespace, console: Console) -> Result:
     job, outputs = _job(options, console), check_outputs(options, None, stated_details(options))
     queries, sheets = _sample_files(options, "the samples with -q"), options.sheets

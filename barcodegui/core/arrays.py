@@ -1,11 +1,13 @@
 """Names for the array types in use."""
 
 import math
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+T = TypeVar("T")
 Codes = NDArray[np.uint8]
 Words = NDArray[np.uint64]
 Ints = NDArray[np.integer[Any]]
@@ -18,6 +20,14 @@ def group_members(groups: Ints, size: int) -> tuple[Ints, Ints]:
     """Return `(members, starts)`: group g holds `members[starts[g]:starts[g + 1]]`. Negatives are in none."""
     order = np.argsort(groups, kind="stable")
     return order, np.searchsorted(groups[order], np.arange(size + 1))
+
+
+def distinct_objects(values: Sequence[T]) -> tuple[list[T], Ints]:
+    """The objects in the order in which they first occur, however often each is shared, and each value's index."""
+    addresses = np.fromiter(map(id, values), np.uint64, len(values))
+    _, first, indices = np.unique(addresses, return_index=True, return_inverse=True)
+    order = np.argsort(first)
+    return [values[index] for index in first[order].tolist()], np.argsort(order)[indices]
 
 
 def ranges(starts: Ints, lengths: Ints) -> tuple[Ints, Ints]:

@@ -3,8 +3,10 @@
 import hashlib
 import itertools
 import os
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -21,6 +23,7 @@ MAX_BYTES = 3_000_000_000
 MAPPED_FROM = 50_000_000  # bytes; such an array has a file of its own, and is mapped instead of read
 _APART = "kept apart"
 _stores = itertools.count()
+_writer: ContextVar[ThreadPoolExecutor | None] = ContextVar("writer", default=None)
 Arrays = Mapping[str, NDArray[Any]]
 
 
@@ -49,8 +52,26 @@ def holds(name: str) -> bool:
     return False
 
 
+@contextmanager
+def writing_behind() -> Iterator[None]:
+    """Let this thread go on with its work while another writes what it stores. All is written when the block ends."""
+    with ThreadPoolExecutor(1) as writer:
+        outer = _writer.set(writer)
+        try:
+            yield
+        finally:
+            _writer.reset(outer)
+
+
 def store(name: str, arrays: Arrays) -> None:
     """Keep the arrays if the disk allows, and drop the least recently used past the size limit."""
+    if writer := _writer.get():
+        writer.submit(_write, name, arrays)
+    else:
+        _write(name, arrays)
+
+
+def _write(name: str, arrays: Arrays) -> None:
     apart = [member for member, array in arrays.items() if array.nbytes >= MAPPED_FROM]
     small = {member: array for member, array in arrays.items() if member not in apart}
     with suppress(OSError, BarcodeError):

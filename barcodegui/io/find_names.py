@@ -49,6 +49,8 @@ _SUFFIX = lazy_pattern(
 
 def find_name(text: str) -> int:
     """Where the first plausible binomial or "Genus sp." starts, or -1. A common name gives way to a Latin one."""
+    if " " not in text and "_" not in text and "." not in text:  # An id alone has no two words.
+        return -1
     first = -1
     for match in _PAIR.finditer(text):
         if _is_name(match[1], match[2], match[3]) or _is_doubted_after_initial(match):

@@ -60,14 +60,17 @@ _VOUCHER = lazy_pattern(r" ?(?:voucher|isolate|strain) ((?:[A-Z]+ (?=\d+ ))?[^\s
 
 
 def label_records(titles: Sequence[str], sequences: Sequence[str], fields: Fields | None, job: Job) -> list[Record]:
-    marks = {index: title.rpartition("|") for index, title in enumerate(titles) if title.endswith(_EXPORT_MARKS)}
+    text = "".join(titles)  # Most files have none of the following, which one search of this shows.
+    marks, tags, statistics = {}, {}, []
+    if any(mark in text for mark in _EXPORT_MARKS):
+        marks = {index: title.rpartition("|") for index, title in enumerate(titles) if title.endswith(_EXPORT_MARKS)}
     if marks and not fields:  # The mark of a curated export stands where a locus could.
         titles = [marks[index][0] if index in marks else title for index, title in enumerate(titles)]
-    tags = {index: tag for index, title in enumerate(titles) if "=" in title and (tag := _EXPORT_TAGS.search(title))}
-    if tags and not fields:
+    if "=" in text and not fields:
+        tags = {at: tag for at, title in enumerate(titles) if "=" in title and (tag := _EXPORT_TAGS.search(title))}
         titles = [title[: tags[index].start()] if index in tags else title for index, title in enumerate(titles)]
-    statistics = [_READ_STATISTICS.fullmatch(title) if ";" in title else None for title in ([] if fields else titles)]
-    if any(statistics):
+    if ";" in text and not fields:
+        statistics = [_READ_STATISTICS.fullmatch(title) if ";" in title else None for title in titles]
         titles = [found["id"] if found else title for found, title in zip(statistics, titles, strict=True)]
     style = HeaderStyle(titles)
     fields = fields or _fields_with_epithets(style)
@@ -82,7 +85,7 @@ def label_records(titles: Sequence[str], sequences: Sequence[str], fields: Field
             record.meta = {**record.meta, CLUSTER_AT_UNITE: code[0]}
     for index, (_, _, mark) in marks.items():
         records[index].meta = {**records[index].meta, CURATION: mark}
-    for index, tagged in () if fields else tags.items():
+    for index, tagged in tags.items():
         if tagged["locus"]:
             records[index].locus = locus_name(tagged["locus"])
         if tagged["lineage"]:

@@ -198,10 +198,10 @@ class _Pool:
                     self.attempt(self._add_sheet, sheet, job)
             else:
                 refuse_binary(_signature(stream, SIGNATURE_BYTES), source.name)
-                self._add_text(source.name, stream, share_read, job)
+                self._add_text(source, stream, share_read, job)
 
-    def _add_text(self, name: str, stream: IO[bytes], share_read: Callable[[], float], job: Job) -> None:
-        data = read_unpacked(stream, name, lambda: job.report(0.2 * share_read()))
+    def _add_text(self, source: Source, stream: IO[bytes], share_read: Callable[[], float], job: Job) -> None:
+        name, data = source.name, read_unpacked(stream, source, lambda: job.report(0.2 * share_read()))
         content, code_page = decode(data, name, self._encoding)
         del data  # so that a large file is in memory twice at most
         text = Text(name, content, job.part(0.2, 0.7).report)

@@ -12,7 +12,7 @@ _SHORT = 50  # bases; a hint that the column or the file is the wrong one
 
 def add_remarks(reading: ImportResult) -> None:
     records = reading.records
-    loci = Counter(record.locus for record in records)
+    loci = Counter([record.locus for record in records])
     if len(loci.keys() - {""}) > 1:
         counts = [f"{locus or 'not stated'} ({count:,})" for locus, count in loci.most_common()]
         reading.notify("There are several loci, which are kept apart", counts)
@@ -28,7 +28,7 @@ def add_remarks(reading: ImportResult) -> None:
     if len({record.id for record in records}) < len(records):
         _remark_on_repeats(reading)
     for locus in loci:
-        _remark_on_gaps(reading, [record for record in records if record.locus == locus])
+        _remark_on_gaps(reading, [record for record in records if record.locus == locus] if len(loci) > 1 else records)
 
 
 def _remark_on_gaps(reading: ImportResult, records: list[Record]) -> None:

@@ -36,6 +36,12 @@ def clean(letters: str) -> str:
     return letters.encode("utf-8", "replace").translate(_TABLE, _SPACING).decode()
 
 
+def only_bases(letters: str) -> str | None:
+    """What `clean` gives, but sooner, if there is nothing to remove or to mark."""
+    cleaned = letters.encode().translate(_TABLE).decode() if letters.isascii() else FOREIGN
+    return None if FOREIGN in cleaned or AMINO_ACID in cleaned else cleaned
+
+
 def looks_like_dna(text: str, shortest: int = 20) -> bool:
     """Whether the text has at least `shortest` letters, nearly all of them A, C, G, T or N."""
     if len(text) < shortest:

@@ -50,11 +50,11 @@ def read_whole(stream: IO[bytes], name: str) -> bytes:
     return _read_up_to(stream, name, MAX_WHOLE_BYTES, "bytes for this format", lambda: None)
 
 
-def read_unpacked(stream: IO[bytes], name: str, progress: Callable[[], None]) -> bytes:
+def read_unpacked(stream: IO[bytes], source: Source, progress: Callable[[], None]) -> bytes:
     """The size of any other file was checked when it was listed, but gzip does not state its own."""
     if not isinstance(stream, gzip.GzipFile):
-        return stream.read()
-    return _read_up_to(stream, name, MAX_BYTES, "bytes when unpacked", progress)
+        return stream.read(source.size) + stream.read()  # Without a size, a buffered stream copies it all again.
+    return _read_up_to(stream, source.name, MAX_BYTES, "bytes when unpacked", progress)
 
 
 def _read_up_to(stream: IO[bytes], name: str, limit: int, unit: str, progress: Callable[[], None]) -> bytes:

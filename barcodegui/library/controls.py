@@ -26,6 +26,8 @@ _POSITIVE_WORD = lazy_pattern(
 # These are also the codes of places and collectors, so they must be the whole id, but for one digit.
 _NEGATIVE_ID = lazy_pattern(rf"{_STEP}(?:nc|enc|water{_CONTROL}|blk|control|ctrl|[ck]-)(?:[ _.-]?\d)?", re.IGNORECASE)
 _POSITIVE_ID = lazy_pattern(rf"{_STEP}(?:pc|pos|ptc|mock|[ck]\+)(?:[ _.-]?\d)?", re.IGNORECASE)
+# Only the 2 of "H2O" matters to those patterns, so thousands of numbered ids come down to a few.
+_ALIKE_DIGITS = "".join("0" if character in "13456789" else character for character in map(chr, range(128)))
 _SERIAL = lazy_pattern(r"(?:(?:seq|sequence|sample|asv|z?otu|contig|read|query)[ _.-]?)?\d{1,3}", re.IGNORECASE)
 _SPECIMEN_TYPES = frozenset({"specimen", "sample", "true sample", "unknown", "tissue", "no", "false"})
 _CONTROL_TYPES = frozenset({"control", "ctrl", "nc", "yes", "true"})
@@ -44,11 +46,19 @@ def role_of_type(written: str) -> SampleRole | None:
 
 def role_of_id(name: str, well: str = "") -> SampleRole | None:
     bare = without_well(name, well) if well and name != well else name
-    if _NEGATIVE_WORD.search(name) or _NEGATIVE_ID.fullmatch(name) or _NEGATIVE_ID.fullmatch(bare):
+    role = _role_of_name(name.translate(_ALIKE_DIGITS))
+    if role is SampleRole.NEGATIVE_CONTROL or bare == name:
+        return role
+    if _NEGATIVE_ID.fullmatch(bare):
         return SampleRole.NEGATIVE_CONTROL
-    if _POSITIVE_WORD.search(name) or _POSITIVE_ID.fullmatch(name) or _POSITIVE_ID.fullmatch(bare):
-        return SampleRole.POSITIVE_CONTROL
-    return None
+    return SampleRole.POSITIVE_CONTROL if _POSITIVE_ID.fullmatch(bare) else role
+
+
+@lru_cache(maxsize=1 << 14)
+def _role_of_name(name: str) -> SampleRole | None:
+    if _NEGATIVE_WORD.search(name) or _NEGATIVE_ID.fullmatch(name):
+        return SampleRole.NEGATIVE_CONTROL
+    return SampleRole.POSITIVE_CONTROL if _POSITIVE_WORD.search(name) or _POSITIVE_ID.fullmatch(name) else None
 
 
 def role_of_notes(taxon: Taxon, meta: Mapping[str, str]) -> SampleRole | None:
@@ -84,10 +94,11 @@ def controls_among(
     samples = [details.get(key) or Sample(key=key, label=key) for key in keys]
     by_id = {one.key: role for one in samples if (role := role_of_id(one.label, one.well))}
     words = {key: re.sub(r"[\W\d_]+", "", details[key].label if key in details else key).casefold() for key in by_id}
-    sizes, uses = Counter(one.batch for one in samples), Counter((one.batch, words.get(one.key)) for one in samples)
+    sizes = Counter([one.batch for one in samples])
+    uses = Counter((one.batch, words[one.key]) for one in samples if one.key in words)
     found: dict[str, SampleRole] = {}
     for one, taxon, notes in zip(samples, taxa, meta, strict=True):
-        role = one.role or role_of_notes(taxon, notes)
+        role = one.role or (role_of_notes(taxon, notes) if taxon.label or notes else None)
         if not role and one.key in by_id and not is_project_code(uses[one.batch, words[one.key]], sizes[one.batch]):
             role = by_id[one.key]
         if role and role is not SampleRole.SPECIMEN:
@@ -112,9 +123,13 @@ def is_local_id(name: str, well: str) -> bool:
 
 def repeated_specimens(samples: Iterable[Sample]) -> list[list[str]]:
     """The samples of one specimen. An id that repeats within one file is taken for a slip, unless a sheet lists it."""
+    samples = list(samples)
+    names = [sample.row.id if sample.row and sample.row.id else sample.label for sample in samples]
+    if len(set(names)) == len(names):
+        return []
     by_specimen: dict[tuple[str, str], list[Sample]] = defaultdict(list)
-    for sample in samples:
-        by_specimen["", sample.row.id if sample.row and sample.row.id else sample.label].append(sample)
+    for name, sample in zip(names, samples, strict=True):
+        by_specimen["", name].append(sample)
     for (_, name), group in list(by_specimen.items()):
         if len(group) > 1 and is_local_id(name, group[0].well):
             for sample in by_specimen.pop(("", name)):

@@ -76,7 +76,8 @@ def components(size: int, these: Ints, those: Ints) -> Ints:
     """Number the connected groups of `size` items, given the pairs that are joined."""
     roots = np.arange(size)
     _unite(np.column_stack([these, those]).astype(np.int64), roots, np.zeros(len(these), np.uint8))
-    return np.unique(roots, return_inverse=True)[1]
+    numbers: Ints = np.cumsum(roots == np.arange(size)) - 1
+    return numbers[roots]
 
 
 def _aligned_links(codes: Codes, fragments: Bools, diploid: bool, reach: float, job: Job) -> tuple[Ints, Floats]:

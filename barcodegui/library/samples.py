@@ -18,9 +18,12 @@ class SampleRole(StrEnum):
     POSITIVE_CONTROL = "positive control"
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(slots=True, kw_only=True)
 class Sample:
-    """What is known of a sample apart from its sequences. No change of library alters it."""
+    """What is known of a sample apart from its sequences. No change of library alters it.
+
+    Treat as immutable. Like `Record`, it is not frozen only because frozen ones are slow to make.
+    """
 
     key: str
     label: str  # what the lab calls it; two samples may share one

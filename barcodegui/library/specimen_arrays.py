@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from barcodegui.core.alignment import Alignment
 from barcodegui.core.alphabet import N
-from barcodegui.core.arrays import Ints
+from barcodegui.core.arrays import Ints, distinct_objects
 from barcodegui.core.notices import Notice, NoticeKind
 from barcodegui.core.plain import (
     TEXT,
@@ -161,10 +161,9 @@ def _read(arrays: Stored) -> tuple[_Head, tuple[Any, Any, Any, Any, Any]]:
 
 def _put_shared(arrays: Arrays, name: str, values: Sequence[Any], codec: Codec) -> None:
     """Store each object once, however many specimens share it."""
-    distinct = {id(value): value for value in values}
-    indices = {key: index for index, key in enumerate(distinct)}
-    put_list(arrays, name, list(distinct.values()), codec)
-    arrays[f"{name}_places"] = np.array([indices[id(value)] for value in values], np.int32)
+    distinct, indices = distinct_objects(values)
+    put_list(arrays, name, distinct, codec)
+    arrays[f"{name}_places"] = indices.astype(np.int32)
 
 
 def _pick(values: Sequence[Any], indices: Ints) -> tuple[Any, ...]:

@@ -10,7 +10,7 @@ from typing import Self, TypeVar
 import numpy as np
 
 from barcodegui.core.alignment import Alignment
-from barcodegui.core.arrays import Ints
+from barcodegui.core.arrays import Ints, distinct_objects
 from barcodegui.core.memo import Memo
 from barcodegui.core.notices import Notice
 from barcodegui.io.records import NO_ORIGIN, Origin
@@ -64,6 +64,7 @@ class FlagKind(StrEnum):
     FIELD = "field"  # the barcode speaks against the field identification
     PLATE = "plate"  # its plate does not fit the sample sheet
     REPEATS = "repeats disagree"  # another sequence of its specimen is of another species
+    IN_LIBRARY = "in the library"  # the sample itself was added to it
 
 
 class Effect(StrEnum):
@@ -121,6 +122,11 @@ class Specimens(Memo):
         return {specimen: position for position, specimen in enumerate(self.ids)}
 
     @cached_property
+    def distinct_taxa(self) -> tuple[list[Taxon], Ints]:
+        """Each taxon object once, since many specimens may share it, and each specimen's index among them."""
+        return distinct_objects(self.taxa)
+
+    @cached_property
     def checksum(self) -> str:
         """SHA-256 of all that can decide a call: ids, names, lineages, `DECIDING_META` and sequences."""
         digest = hashlib.sha256()
@@ -134,8 +140,8 @@ class Specimens(Memo):
 
     def _checked_lines(self) -> Iterator[bytes]:
         yield "\n".join(self.ids).encode()
-        yield _lines(self.taxa, _taxon_line)
-        yield _lines(self.meta, _meta_line)
+        yield _lines(*self.distinct_taxa, _taxon_line)
+        yield _lines(*distinct_objects(self.meta), _meta_line)
 
     def take(self, chosen: Ints) -> Self:
         """Only these specimens, in this order."""
@@ -168,10 +174,8 @@ class Reference(Specimens):
 
     @cached_property
     def _distinct_names(self) -> tuple[list[str], Ints]:
-        """The name of each taxon object, which many specimens may share, and each specimen's place among them."""
-        objects = np.fromiter(map(id, self.taxa), np.uint64, len(self.taxa))
-        _, first, indices = np.unique(objects, return_index=True, return_inverse=True)
-        taxa = [self.taxa[specimen] for specimen in first.tolist()]
+        """`distinct_taxa` as the names that they compete under."""
+        taxa, indices = self.distinct_taxa
         known = {taxon.species for taxon in taxa} - {""} if self.rank is not Rank.GENUS else set()
         return ["" if taxon.compared_with in known else taxon.name_at(self.rank) for taxon in taxa], indices
 
@@ -187,7 +191,7 @@ class Reference(Specimens):
 
     @cached_property
     def taxonomy(self) -> Taxonomy:
-        return Taxonomy.of({id(taxon): taxon for taxon in self.taxa}.values())
+        return Taxonomy.of(self.distinct_taxa[0])
 
     @cached_property
     def species_nodes(self) -> Ints:
@@ -274,10 +278,10 @@ class Samples(Specimens):
                 yield f"\n{row.plate}\t{row.well}\t{_taxon_line(row.taxon)}".encode()
 
 
-def _lines(values: Sequence[T], line: Callable[[T], str]) -> bytes:
-    """A line for each value. It is made once for an object that many specimens share."""
-    lines = {key: line(value) for key, value in dict(zip(map(id, values), values, strict=True)).items()}
-    return "\n".join(["", *map(lines.__getitem__, map(id, values))]).encode()
+def _lines(distinct: Sequence[T], indices: Ints, line: Callable[[T], str]) -> bytes:
+    """A line for each specimen. It is made once for an object that many share."""
+    lines = np.array(list(map(line, distinct)), object)
+    return "\n".join(["", *lines[indices].tolist()]).encode()
 
 
 def _taxon_line(taxon: Taxon) -> str:

@@ -36,4 +36,5 @@ def with_one_spelling(records: Sequence[Record]) -> tuple[Sequence[Record], list
 
 def _key(name: str) -> str:
     """The same for `A. bus` and `A bus`, and for `Aus sp. 1` and `Aus sp1`."""
-    return re.sub(r"(?<= sp) (?=\d)", "", name.casefold().replace(". ", " "))
+    plain = name.casefold().replace(". ", " ")
+    return re.sub(r"(?<= sp) (?=\d)", "", plain) if " sp " in plain else plain

@@ -12,7 +12,7 @@ from barcodegui.identify.clusters.clustering import Cluster
 from barcodegui.library.samples import Sample
 from barcodegui.project.decisions import Decision
 from barcodegui.project.model import Project
-from barcodegui.project.season import controls, sample_columns, specimen_id
+from barcodegui.project.season import controls, sample_columns, specimen_id, superseded
 from barcodegui.taxonomy.identification import NO_IDENTIFICATION, Identification
 
 ALL_SAMPLES, BY_NAME = "All samples", "By name"
@@ -105,6 +105,15 @@ class Review:
     @property
     def clusters(self) -> Mapping[str, Cluster]:
         return self.project.clustering.clusters if self.project.clustering else {}
+
+    def cluster_size(self, cluster: Cluster) -> tuple[int, int]:
+        """How many of its samples count, and how many others were superseded by a better read of their specimen."""
+        repeats = len(self._superseded.intersection(cluster.samples)) if self._superseded else 0
+        return len(cluster.samples) - repeats, repeats
+
+    @cached_property
+    def _superseded(self) -> frozenset[str]:
+        return frozenset(superseded(self.project))
 
     def cluster_of(self, sample: str) -> Cluster | None:
         clustering = self.project.clustering

@@ -1,9 +1,11 @@
 """A project's samples as the lab knows them: their columns, their roles, and which of them count."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from barcodegui.core.table import Table
 from barcodegui.identify.calls import Call, Verdict
+from barcodegui.identify.clusters.clustering import Clustering
 from barcodegui.io.records import NO_ORIGIN
 from barcodegui.library.controls import is_local_id, repeated_specimens
 from barcodegui.library.samples import Sample, SampleRole
@@ -78,6 +80,12 @@ def counted_calls(project: Project) -> list[Call]:
     """The latest run's calls for `counted_samples`."""
     left_out = controls(project).keys() | superseded(project).keys()
     return [call for call in project.assignment.calls if call.query not in left_out] if project.assignment else []
+
+
+def cluster_sizes(project: Project, clustering: Clustering) -> Counter[str]:
+    """By code, the samples that count: a specimen that was sequenced again counts once."""
+    repeats = superseded(project)
+    return Counter(code for key, code in clustering.code_of.items() if key not in repeats)
 
 
 def superseded(project: Project) -> dict[str, str]:

@@ -25,12 +25,14 @@ from barcodegui.library.example import LIBRARY, NAME, SAMPLES, SECOND_PLATE, SHE
 from barcodegui.library.load import load_library
 from barcodegui.library.placement import place_samples
 from barcodegui.library.sources import Sources
-from barcodegui.library.specimens import Samples
+from barcodegui.library.specimens import Flag, FlagKind, Samples
 from barcodegui.project.editing import add_batch
 from barcodegui.project.model import Project
 from barcodegui.taxonomy.ranks import Rank
 
-CIRCULAR = "This sample was itself added to the library, so the match is no independent evidence."
+CIRCULAR = Flag(
+    FlagKind.IN_LIBRARY, "This sample was itself added to the library, so the match is no independent evidence."
+)
 
 
 def open_library(
@@ -70,7 +72,7 @@ def run_method(project: Project, job: Job, name: str | None = None, executor: Ex
     added = {one for one in (project.library.added if project.library else ()) if one in project.reference.positions}
     if not added:
         return run
-    calls = (replace(call, reason=f"{call.reason} {CIRCULAR}") if call.query in added else call for call in run.calls)
+    calls = (replace(call, flags=(*call.flags, CIRCULAR)) if call.query in added else call for call in run.calls)
     return replace(run, calls=tuple(calls))
 
 

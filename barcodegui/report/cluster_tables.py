@@ -13,7 +13,7 @@ from barcodegui.project import workflow
 from barcodegui.project.decisions import Action
 from barcodegui.project.model import Project
 from barcodegui.project.review import Review
-from barcodegui.project.season import superseded
+from barcodegui.project.season import cluster_sizes, superseded
 from barcodegui.report.project_tables import latest_run
 from barcodegui.report.sample_table import FIXED_COLUMNS
 
@@ -27,7 +27,8 @@ def clustering_of(project: Project, job: Job) -> Clustering:
 
 def clusters_table(project: Project, clustering: Clustering, job: Job) -> Table:
     """A row for each cluster, the largest first."""
-    review, samples, clusters = Review.of(project), project.samples, list(clustering.clusters.values())
+    review, samples, sizes = Review.of(project), project.samples, cluster_sizes(project, clustering)
+    clusters = sorted(clustering.clusters.values(), key=lambda cluster: -sizes[cluster.code])
     suggested = {}
     if samples:
         for index, cluster in enumerate(clusters):
@@ -45,7 +46,7 @@ def clusters_table(project: Project, clustering: Clustering, job: Job) -> Table:
 
     fields: dict[str, Callable[[Cluster], Cell]] = {
         "cluster": lambda cluster: cluster.code,
-        "size": lambda cluster: len(cluster.samples),
+        "size": lambda cluster: sizes[cluster.code],
         "identification": names,
         "decision": decisions,
         "stable": lambda cluster: not cluster.unstable,

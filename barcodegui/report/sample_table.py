@@ -7,6 +7,7 @@ from barcodegui.core.table import Cell, Table
 from barcodegui.identify.clusters.clustering import FIXED_THRESHOLDS, Clustering
 from barcodegui.io.tables.write import write_delimited
 from barcodegui.project.model import Project
+from barcodegui.project.season import cluster_sizes
 from barcodegui.report.project_tables import project_calls_table
 
 FIXED_COLUMNS = tuple(f"at_{threshold * 100:.0f}_percent" for threshold in FIXED_THRESHOLDS)
@@ -26,13 +27,14 @@ def samples_table(project: Project) -> Table:
 def membership_table(project: Project, clustering: Clustering) -> Table:
     """A row for each sample: its cluster, and its group at each fixed threshold."""
     fixed = dict(zip(clustering.keys, clustering.partitions.tolist(), strict=True))
+    sizes = cluster_sizes(project, clustering)
     named = any(made.decided for made in project.decisions.values())
     rows: list[tuple[Cell, ...]] = []
     for key in project.sample_ids:
         cells: tuple[Cell, ...] = (key, "", None, None, *(None for _ in FIXED_COLUMNS))
         if code := clustering.code_of.get(key):
             cluster = clustering.clusters[code]
-            cells = (key, code, len(cluster.samples), not cluster.unstable, *fixed[key])
+            cells = (key, code, sizes[code], not cluster.unstable, *fixed[key])
         made = project.decision(key)
         rows.append((*cells, str(clustering.set_aside.get(key, "")), *((made.name, made.status) if named else ())))
     columns = (

@@ -53,11 +53,12 @@ _NAME_AFTER_STEP = lazy_pattern(r"([A-Z][a-z]+) ([A-Z][a-z]+[ _][a-z].*)")
 _STEP_END = r"(?::[a-z]+|\([\d.]+\))?\"?[;,] ?\"?"
 # The start of a classification.
 LINEAGE = lazy_pattern(
-    rf"{_KEY}|(?:[a-z]__|[dk]:|D_0__)[^;,]*[;,]|[a-z]__[^;,|]*\|[a-z]__|[gs]__[A-Z]"
+    r"(?=[^=;,_]*+[=;,_])"  # Each kind has one of these marks, so a plain name is dismissed at once.
+    rf"(?:{_KEY}|(?:[a-z]__|[dk]:|D_0__)[^;,]*[;,]|[a-z]__[^;,|]*\|[a-z]__|[gs]__[A-Z]"
     rf"|{_PREFIX}[A-Z][^;,]*[;,] ?{_PREFIX}"
     rf"|\"?(?:[A-Z][a-z]+|root|cellular organisms)(?:_\d+)?{_STEP_END}(?:[A-Za-z][\w-]*{_STEP_END})[A-Za-z][^;,]*[;,]"
     r"|(?:[A-Z][a-z]+; ?)?(?P<genus>[A-Z][a-z]+); ?(?:(?P=genus)[ _][a-z][^;]*|[a-z][a-z-]{2,});?$"
-    r"|(?:[A-Z][a-z]+; ?)?[A-Z][a-z]+(?:idae|aceae); ?[A-Z][a-z]+(?:[ _][a-z][^;]*)?;?$"
+    r"|(?:[A-Z][a-z]+; ?)?[A-Z][a-z]+(?:idae|aceae); ?[A-Z][a-z]+(?:[ _][a-z][^;]*)?;?$)"
 )
 
 
@@ -150,6 +151,8 @@ def taxon_from(ranks: Mapping[str, str]) -> Taxon:
     is_higher = not genus and any(taxon.genus == name for _, name in taxon.lineage)
     is_homonym = ranks.get(higher_rank(genus), genus) != genus  # as the moth genus Plecoptera is of an order
     genus = "" if is_higher else taxon.genus or (genus if is_homonym else parse_name(genus).genus)
+    if taxon.label and genus == taxon.genus:
+        return taxon
     return replace(taxon, label=taxon.label or taxon.lineage[-1][1], genus=genus)
 
 
@@ -177,9 +180,16 @@ def _is_below_species(word: str, taxon: Taxon) -> bool:
 
 
 def with_lineage(taxon: Taxon, ranks: Mapping[str, str]) -> Taxon:
-    above = dict(taxon.lineage) | {rank: _capitalised(ranks[rank]) for rank in ABOVE_GENUS if rank in ranks}
-    lineage = tuple((rank, above[rank]) for rank in ABOVE_GENUS if rank in above)
+    lineage = _joined_lineage(taxon.lineage, tuple(map(ranks.get, ABOVE_GENUS)))
     return replace(taxon, lineage=lineage) if lineage else taxon
+
+
+@lru_cache(maxsize=1 << 14)
+def _joined_lineage(known: tuple[tuple[Rank, str], ...], names: tuple[str | None, ...]) -> tuple[tuple[Rank, str], ...]:
+    """`names` has an entry for each rank above the genus. The species of a family then share one lineage."""
+    stated = {rank: _capitalised(name) for rank, name in zip(ABOVE_GENUS, names, strict=True) if name is not None}
+    above = dict(known) | stated
+    return tuple((rank, above[rank]) for rank in ABOVE_GENUS if rank in above)
 
 
 def _whole_name(genus: str, species: str) -> str:

@@ -22,16 +22,20 @@ class Taxon:
     @property
     def path(self) -> tuple[tuple[Rank, str], ...]:
         """Each rank at which it has a name, with that name, highest first."""
-        lower = (Rank.GENUS, self.genus), (Rank.SPECIES, self.species), (Rank.SUBSPECIES, self.subspecies)
-        return (*self.lineage, *(step for step in lower if step[1]))
+        path = self.lineage
+        if self.genus:
+            path += ((Rank.GENUS, self.genus),)
+        if self.species:
+            path += ((Rank.SPECIES, self.species),)
+        return (*path, (Rank.SUBSPECIES, self.subspecies)) if self.subspecies else path
 
     def name_at(self, rank: Rank) -> str:
         """The name to identify by, or nothing if it is not known that far."""
-        if rank.depth < Rank.GENUS.depth:
-            return dict(self.lineage).get(rank, "")
-        if rank is Rank.GENUS:
-            return self.genus
-        return self.subspecies if rank is Rank.SUBSPECIES and self.subspecies else self.species
+        if rank is Rank.SPECIES:
+            return self.species
+        if rank is Rank.SUBSPECIES:
+            return self.subspecies or self.species
+        return self.genus if rank is Rank.GENUS else dict(self.lineage).get(rank, "")
 
     def __str__(self) -> str:
         return self.subspecies or self.species or self.label

@@ -5,6 +5,7 @@ import pytest
 import barcodegui
 from barcodegui.cli import main
 from barcodegui.core.alphabet import decode
+from barcodegui.project.review import Review
 from tests.support import simulate
 
 CODES = simulate(species=4, specimens=3, sites=600, within=0.002)[1]
@@ -69,3 +70,19 @@ def test_assign_gives_the_codes_that_diagnose_takes(capsys, tmp_path):
     text = capsys.readouterr().out
     assert text == barcodegui.open_project(path).diagnosis(code).text + "\n"
     assert "species of Umbrimorpha in the library" in text
+
+
+def test_a_specimen_that_was_sequenced_again_counts_once_in_its_cluster(capsys, tmp_path):
+    files = fasta(tmp_path / "june.fa", {"MUS-1001": 0, "MUS-1002": 1}), fasta(tmp_path / "july.fa", {"MUS-1001": 2})
+    rows, _ = table(capsys, "cluster", *files)
+    assert [row["size"] for row in rows] == ["2"] * 3
+    result = barcodegui.cluster(files)
+    result.save(path := tmp_path / "all.clusters.tsv")
+    assert [row["size"] for row in csv.DictReader(path.read_text().splitlines(), delimiter="\t")] == ["2"]
+    (cluster,) = result.clustering.clusters.values()
+    assert Review.of(result.project).cluster_size(cluster) == (2, 1)
+
+
+def test_the_example_has_the_same_samples_for_cluster_and_assign(capsys):
+    clustered, called = (table(capsys, command, "--example")[0] for command in ("cluster", "assign"))
+    assert [row["id"] for row in clustered] == [row["query"] for row in called]

@@ -1,4 +1,7 @@
+import importlib
 import os
+import pkgutil
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +13,7 @@ from barcodegui.core.errors import BarcodeError, Cancelled, InputError
 from barcodegui.core.folders import user_folder
 from barcodegui.core.job import Job
 from barcodegui.core.parameters import Settings, parameter
+from barcodegui.core.patterns import lazy_pattern
 
 
 @dataclass(frozen=True)
@@ -69,3 +73,18 @@ def test_a_large_array_is_mapped_and_a_cut_one_is_a_miss(monkeypatch):
     assert {name: array.sum() for name, array in cache.load("entry").items()} == {"large": 124_750, "small": 10}
     os.truncate(user_folder("cache") / "entry.large.npy", 2000)
     assert cache.load("entry") is None
+
+
+def test_every_lazy_pattern_of_the_readers_compiles():
+    packages = [importlib.import_module(f"barcodegui.{name}") for name in ("io", "taxonomy")]
+    names = [found.name for one in packages for found in pkgutil.walk_packages(one.__path__, f"{one.__name__}.")]
+    values = [value for name in names for value in vars(importlib.import_module(name)).values()]
+    patterns = [value for value in values if type(value) is type(lazy_pattern(""))]
+    assert len(patterns) > 100 and all(pattern.groups >= 0 for pattern in patterns)
+    assert lazy_pattern("a+", re.IGNORECASE).sub("-", "bAab") == "b-b"
+
+
+def test_what_is_stored_behind_the_work_is_there_when_the_work_ends():
+    with cache.writing_behind():
+        cache.store(name := cache.key("behind"), {"numbers": np.arange(100_000)})
+    assert cache.load(name)["numbers"][-1] == 99_999

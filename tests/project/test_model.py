@@ -65,7 +65,7 @@ def test_only_named_and_sound_samples_join_the_library(project):
     assert enlarged.curation == project.curation
     call = run_method(enlarged, Job()).calls[0]
     assert (call.species, call.distance) == ("Fabulodes silvestris", 0)
-    assert "no independent evidence" in call.reason
+    assert call.flags[-1].kind == "in the library" and "independent" not in call.reason
     assert fit_for_library(enlarged, ["S-015"])[0] == {}
 
 

@@ -17,6 +17,7 @@ from barcodegui.figures.renderer import Target
 from barcodegui.figures.style import Theme, name_html
 from barcodegui.gui.identify.cluster_actions import ClusterCommands
 from barcodegui.gui.identify.heading import GAP
+from barcodegui.gui.identify.rows import size_text
 from barcodegui.gui.session import Session
 from barcodegui.gui.tables import TableView
 from barcodegui.gui.views.canvas import theme_of
@@ -192,7 +193,7 @@ def _heading(review: Review, cluster: Cluster, suggestion: Suggestion | None, th
     warnings += [f"Flagged: {', '.join(f'{kind} ({number:,})' for kind, number in flags.items())}."] if flags else []
     return (
         f"<div style='margin-bottom:3px'><span style='font-size:x-large'><span style='color:{theme.muted}'>"
-        f"{escape(cluster.code)}</span>{GAP}{title}</span>{GAP}<b>{count(len(cluster.samples), 'sample')}</b></div>"
+        f"{escape(cluster.code)}</span>{GAP}{title}</span>{GAP}<b>{size_text(review, cluster)}</b></div>"
         f"<div><span style='color:{theme.verdict(Verdict.DOUBTFUL)}'>{' '.join(warnings)}</span> "
         f"{' '.join(sentences)}</div>"
     )

@@ -56,7 +56,11 @@ class SampleList(QAbstractListModel):
         title = self.review.titles.with_specimen(sample)
         text = "\n".join(filter(None, [title, self.review.name(sample), said, made.action.capitalize(), made.note]))
         if cluster := self.cluster_of(sample):
-            lines = [_title(cluster), self.review.cluster_name(cluster.samples).label, _remarks(self.review, cluster)]
+            lines = [
+                _title(self.review, cluster),
+                self.review.cluster_name(cluster.samples).label,
+                _remarks(self.review, cluster),
+            ]
             text = "\n".join(filter(None, lines))
         return tooltip(text) if role == Qt.ItemDataRole.ToolTipRole else text
 
@@ -96,7 +100,7 @@ class RowPainter(QStyledItemDelegate):
         _draw_right(painter, upper, _remarks(review, cluster), theme.accent)
         if cluster.unstable and not cluster.edited:
             _draw_right(painter, lower, "unstable", theme.verdict(Verdict.DOUBTFUL))
-        _draw_runs(painter, upper, [(_title(cluster), False)], theme.muted)
+        _draw_runs(painter, upper, [(_title(review, cluster), False)], theme.muted)
         name = review.cluster_name(cluster.samples).short_label
         _draw_runs(painter, lower, name_runs(name) or [("No name", False)], theme.text if name else theme.muted)
 
@@ -121,8 +125,13 @@ class RowPainter(QStyledItemDelegate):
         _draw_runs(painter, lower, runs, theme.text if name else theme.muted)
 
 
-def _title(cluster: Cluster) -> str:
-    return f"{cluster.code} · {count(len(cluster.samples), 'sample')}"
+def _title(review: Review, cluster: Cluster) -> str:
+    return f"{cluster.code} · {size_text(review, cluster)}"
+
+
+def size_text(review: Review, cluster: Cluster) -> str:
+    counted, repeats = review.cluster_size(cluster)
+    return f"{count(counted, 'sample')} + {repeats:,} superseded" if repeats else count(counted, "sample")
 
 
 def _remarks(review: Review, cluster: Cluster) -> str:

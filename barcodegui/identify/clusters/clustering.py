@@ -102,9 +102,7 @@ class Clustering:
         """For each of `keys`, its group at each of `FIXED_THRESHOLDS`, from 1; 0 if it is in no cluster."""
         numbers = self._numbered[1]
         partitions = np.zeros((len(self.keys), len(FIXED_THRESHOLDS)), np.int64)
-        for column, threshold in enumerate(FIXED_THRESHOLDS):
-            kept = self.links[self.links[:, 2] <= round(threshold / LINK_UNIT)]
-            groups = components(len(self.keys), kept[:, 0], kept[:, 1])[numbers >= 0]
+        for column, groups in enumerate(self._fixed_groups):
             # Groups are numbered by their first code, so that the order of the samples changes as little as it can.
             order = np.argsort(numbers[numbers >= 0], kind="stable")
             _, first, indices = np.unique(groups[order], return_index=True, return_inverse=True)
@@ -175,12 +173,19 @@ class Clustering:
         numbers = {"": -1} | {code: number for number, code in enumerate(codes)}
         return codes, np.fromiter(map(numbers.__getitem__, self.codes), np.int64, len(self.codes))
 
+    @cached_property
+    def _fixed_groups(self) -> list[Ints]:
+        """At each of `FIXED_THRESHOLDS`, a group's number for each sample that is in a cluster."""
+        kept = (self.links[self.links[:, 2] <= round(threshold / LINK_UNIT)] for threshold in FIXED_THRESHOLDS)
+        return [components(len(self.keys), links[:, 0], links[:, 1])[self._numbered[1] >= 0] for links in kept]
+
     def _at_fixed_thresholds(self) -> tuple[Ints, Bools]:
         codes, numbers = self._numbered
         parts, joined = [], []
-        for groups in self.partitions[numbers >= 0].T:
+        for groups in self._fixed_groups:
             width = int(groups.max(initial=0)) + 1
-            clusters, groups = np.divmod(np.unique(numbers[numbers >= 0] * width + groups), width)
+            pairs = np.sort(numbers[numbers >= 0] * width + groups)
+            clusters, groups = np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], width)
             parts.append(np.bincount(clusters, minlength=len(codes)))
             joined.append(np.bincount(clusters, np.bincount(groups)[groups] > 1, len(codes)) > 0)
         return np.column_stack(parts), np.column_stack(joined)

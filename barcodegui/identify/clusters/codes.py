@@ -5,7 +5,6 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
-from itertools import count
 
 import numpy as np
 
@@ -15,6 +14,7 @@ from barcodegui.library.linkage import components
 
 _LETTERS = "BCDFGHJKLNPQRSTVXZ"  # No three of these spell a word, or a month that a spreadsheet would make a date of.
 _DIGITS = re.compile(r"\d+")
+_PADDED_DIGITS = 20
 
 
 def give_codes(
@@ -76,18 +76,24 @@ def merge(clustering: Clustering, codes: Collection[str]) -> Clustering:
 
 def _id_order(key: str) -> tuple[str, str]:
     """S9 comes before S10."""
-    return _DIGITS.sub(lambda digits: digits[0].zfill(20), key), key
+    stem = key.rstrip("0123456789")
+    if stem != key and stem.isalpha():  # Most ids are letters and then a number, and need no search.
+        return stem + key[len(stem) :].zfill(_PADDED_DIGITS), key
+    return _DIGITS.sub(lambda digits: digits[0].zfill(_PADDED_DIGITS), key), key
 
 
 def _new_code(seed: str, taken: Collection[str]) -> str:
     bases = seed.upper().replace("-", "").encode(errors="replace")
-    return next(code for attempt in count() if (code := _digest(bases + b" " * attempt)) not in taken)
+    while (code := _digest(bases)) in taken:
+        bases += b" "
+    return code
 
 
 def _digest(text: bytes) -> str:
     rest, digits = divmod(int.from_bytes(hashlib.blake2b(text, digest_size=8).digest()), 10_000)
-    letters = (_LETTERS[rest // len(_LETTERS) ** place % len(_LETTERS)] for place in range(3))
-    return f"{''.join(letters)}{digits:04}"
+    rest, first = divmod(rest, len(_LETTERS))
+    third, second = divmod(rest, len(_LETTERS))
+    return f"{_LETTERS[first]}{_LETTERS[second]}{_LETTERS[third % len(_LETTERS)]}{digits:04}"
 
 
 def _changes(pairs: Sequence[tuple[str, str]]) -> tuple[Change, ...]:

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterable
+from itertools import accumulate, pairwise
 from pathlib import PurePosixPath
 
 from barcodegui.core.patterns import lazy_pattern
 from barcodegui.io.formats.named_sequences import NamedSequences
 from barcodegui.io.limits import MAX_RECORDS, check_limit
 from barcodegui.io.read_counts import is_row_of_counts
-from barcodegui.io.sequences import AMINO_ACID, FOREIGN, clean, is_prose, is_sequence_line, looks_like_dna
+from barcodegui.io.sequences import AMINO_ACID, FOREIGN, clean, is_prose, is_sequence_line, looks_like_dna, only_bases
 from barcodegui.io.text import Text
 
 _COMMENT = lazy_pattern(r"^[;#].*", re.MULTILINE)
@@ -59,18 +60,37 @@ def parse_fasta(text: Text) -> NamedSequences:
         if is_preamble and batch:
             is_preamble = False
             _add_preamble(found, batch.pop(0), text.name)
-        for entry in batch:
-            title, _, body = entry.partition("\n")
-            sequence = clean(body)
-            has_spacing = len(body) > len(sequence) + 1 and len(body) > len(sequence) + body.count("\n")
-            if FOREIGN in sequence or AMINO_ACID in sequence or (has_spacing and _LOST_HEADER.search(body)):
-                for piece in _split_at_lost_headers(found, entry):
-                    _add_untidy(found, piece)
-            else:
-                found.titles.append(title.strip().rstrip(","))
-                found.sequences.append(sequence)
+        if not _add_tidy_batch(found, batch):
+            for entry in batch:
+                _add_entry(found, entry)
         check_limit(len(found.titles), MAX_RECORDS, text.name, "records")
     return found
+
+
+def _add_tidy_batch(found: NamedSequences, entries: list[str]) -> bool:
+    """Add the entries if their lines hold nothing but bases, as in most files. One pass then cleans them all."""
+    parts = [entry.partition("\n") for entry in entries]
+    bodies = [body.replace("\n", "") for _, _, body in parts]
+    written = "".join(bodies)
+    if (letters := only_bases(written)) is None:
+        return False
+    if letters != written:
+        bodies = [letters[start:end] for start, end in pairwise(accumulate(map(len, bodies), initial=0))]
+    found.titles += [title.strip().rstrip(",") for title, _, _ in parts]
+    found.sequences += bodies
+    return True
+
+
+def _add_entry(found: NamedSequences, entry: str) -> None:
+    title, _, body = entry.partition("\n")
+    sequence = clean(body)
+    has_spacing = len(body) > len(sequence) + 1 and len(body) > len(sequence) + body.count("\n")
+    if FOREIGN in sequence or AMINO_ACID in sequence or (has_spacing and _LOST_HEADER.search(body)):
+        for piece in _split_at_lost_headers(found, entry):
+            _add_untidy(found, piece)
+    else:
+        found.titles.append(title.strip().rstrip(","))
+        found.sequences.append(sequence)
 
 
 def _split_at_lost_headers(found: NamedSequences, entry: str) -> list[str]:
