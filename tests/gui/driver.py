@@ -122,9 +122,12 @@ class Driver(logging.Handler):
 
     def click_button(self, text, within=None):
         """The visible button with this caption: in the open dialog if there is one."""
-        buttons = (within or self.dialog or self.window).findChildren(QAbstractButton)
-        (button,) = [found for found in buttons if found.isVisible() and caption(found) == text]
+        (button,) = self.buttons(text, within)
         self.click(button)
+
+    def buttons(self, text, within=None):
+        found = (within or self.dialog or self.window).findChildren(QAbstractButton)
+        return [button for button in found if button.isVisible() and caption(button) == text]
 
     def pick(self, combo, text):
         """Choose from a drop-down list."""

@@ -1,7 +1,7 @@
 """A seeded random walk over the window's controls on every screen and dialog, with clicks and cancels in jobs.
 
-BOLD, NCBI and GBIF are imitated on loopback. The seed fixes the choices, but not how far a job has come when the next
-one is made.
+Now and then it goes straight to the dialog or page where it has been least. BOLD, NCBI and GBIF are imitated on
+loopback. The seed fixes the choices, but not how far a job has come when the next one is made.
 """
 
 import argparse
@@ -45,6 +45,8 @@ from tests.gui.driver import NO_KEYS, Driver, caption, pump, wait
 from tests.library.downloads import three_downloads
 from tests.project.sample import FORMAT_1, traced
 from tests.services.server import serving
+from tests.validation.command import fail_if_missed
+from tests.validation.errands import Errands, name_of, places
 
 KEYS = (
     "Down",
@@ -65,6 +67,7 @@ TEXTS = ("", "S-0", "Fabulodes", "Aus bus", "<b>&", "=1+1", "O'Brien (1)", "0.9"
 FITTING_TEXTS = {"Taxa": "Lepidoptera", "Accessions": "ZZ000001 ZZ000002"}  # by field; the imitated services know them
 NEVER = ("Quit", "About BarcodeGUI")  # one ends the walk, and the other runs a loop of its own
 LONGEST_STOP = 60  # seconds, since a kernel that is being compiled cannot be stopped
+STEPS_OF_ERRAND = 10  # what an errand counts for, so that one that fails is not run for ever
 CONTROLS = (QAbstractButton, QComboBox, QLineEdit, QSpinBox, QTabBar, QAbstractItemView, QGraphicsView)
 WEIGHTS = {"QTabBar": 4, "SampleView": 6, "TableView": 4, "Canvas": 8, "_TraceCanvas": 30}  # of the others, 1
 LEFT = Qt.MouseButton.LeftButton
@@ -112,6 +115,7 @@ def other_files(folder):
     return {
         "sheet": [SHEET, folder / "grid.csv", folder / "traps.csv"],
         "samples": [SAMPLES, SECOND_PLATE, folder / "reads.csv"],
+        "reads": [folder / "reads.csv"],
         "list": [folder / "list.txt"],
         "download": downloads,
         "release": downloads,
@@ -126,14 +130,17 @@ class Walk:
         self.user, self.folder, self.rng = user, folder, random.Random(seed)
         self.inputs = [LIBRARY, SAMPLES] * 5 + awkward_files(folder)
         self.fitting = other_files(folder)
-        self.dialogs = Counter()  # the steps taken in each kind of dialog
+        self.visits = dict.fromkeys(places(), 0)  # the steps taken in each kind of dialog, page and panel
+        self.errands, self._errands_run = Errands(user, self.rng, self.fitting), Counter()
         (folder / "old.barcodegui").write_bytes(FORMAT_1.read_bytes())
         self.trail, self.counts = deque(maxlen=12), Counter()
         self._project, self._sequence = user.project, user.project.records[0].sequence
         user.session.changed.connect(self._check_change)
 
-    def run(self, steps):
+    def run(self, steps, errands=2):
+        """`errands` is about the number of them in a hundred steps."""
         moves = {self.control: 55, self.command: 11, self.key: 18, self.turn: 4, self.cancel: 3, self.linger: 9}
+        moves[self.errand] = errands
         dialogs = {
             "getOpenFileNames": lambda _parent, title, *_: ([self._file_to_open(title)], ""),
             "getOpenFileName": lambda _parent, title, *_: (self._file_to_open(title), ""),
@@ -145,7 +152,8 @@ class Walk:
                 (move,) = self.rng.choices(list(moves), list(moves.values()))
                 self.counts["during a job"] += bool(self.user.session.workers.seen)
                 self.counts[list(SCREENS)[self.user.window.workbench.tabs.currentIndex()]] += 1
-                self.dialogs.update([type(self.user.dialog).__name__] if self.user.dialog else [])
+                for place in self._places_in_view():
+                    self.visits[place] += 1
                 move()
                 pump()
                 self._check()
@@ -157,8 +165,24 @@ class Walk:
         for saved in self.folder.glob("*.barcodelib"):
             LibraryFile(saved).open()
 
+    def errand(self):
+        place = min(self.visits, key=lambda place: self.visits[place] + STEPS_OF_ERRAND * self._errands_run[place])
+        self._errands_run[place] += 1
+        self._note(f"errand to {name_of(place)}")
+        self.errands.go_to(place)
+
+    def _places_in_view(self):
+        top = self._top()
+        shown = [top] if isinstance(top, QDialog) else [one for one in top.findChildren(QWidget) if one.isVisible()]
+        return set(map(type, shown)) & self.visits.keys()
+
+    def _top(self):
+        """The dialog that is open, or else the manual, or else the window."""
+        manual = self.user.window.commands.manual
+        return self.user.dialog or (manual if manual and manual.isVisible() else self.user.window)
+
     def control(self):
-        top = self.user.dialog or self.user.window
+        top = self._top()
         if self.user.dialog and self.rng.random() < 0.15:
             self._note("key Return")
             self.user.press("Return")
@@ -303,7 +327,7 @@ class Walk:
         user = self.user
         project, window = user.project, user.window
         for other in window.findChildren(QDialog):
-            if other.isVisible() and not other.isModal():
+            if other.isVisible() and not other.isModal() and self.rng.random() < 0.1:
                 other.close()
         if dialog := user.dialog:
             least = dialog.minimumSizeHint()
@@ -353,7 +377,9 @@ def main():
     columns["errors"] = faults.total()
     print(f"| {' | '.join(map(str.capitalize, columns))} |\n{'| --- ' * len(columns)}|")
     print(f"| {' | '.join(f'{count:,}' for count in columns.values())} |")
-    print(f"\nSteps in dialogs: {', '.join(f'{name} {count:,}' for name, count in walk.dialogs.most_common())}.")
+    visits = sorted((steps, name_of(place)) for place, steps in walk.visits.items())
+    print(f"\nSteps in {len(visits)} dialogs, pages and panels: {', '.join(f'{name} {n:,}' for n, name in visits)}.")
+    fail_if_missed([name for steps, name in visits if not steps])
     sys.exit(bool(faults))
 
 
