@@ -10,12 +10,11 @@ from queue import Empty, SimpleQueue
 from typing import Any, Protocol, TypeVar
 
 from barcodegui.core.errors import BarcodeError
-from barcodegui.core.job import Job
+from barcodegui.core.job import POLL_SECONDS, Job
 from barcodegui.core.version import VERSION
 
 T = TypeVar("T")
 R = TypeVar("R")
-POLL_SECONDS = 0.1
 ATTEMPTS = 3  # pools in a row that break without finishing a task
 IDLE_SECONDS = 30  # then a worker leaves, so that none outlives a program that was killed
 CONNECT_SECONDS = 10

@@ -20,7 +20,11 @@ _last_work = 0.0
 
 @contextmanager
 def whole_process() -> Iterator[None]:
-    """Collect seldom, and not at all on exit. Searching modules and results for cycles would be a fifth of a run."""
+    """Collect seldom, and not at all on exit. Searching modules and results for cycles would be a fifth of a run.
+
+    Threads switch soon, so that one which runs kernels does not wait long for one which runs Python.
+    """
+    sys.setswitchinterval(BUSY_SWITCH)
     gc.set_threshold(YOUNG_OBJECTS_IN_COMMAND)
     yield
     gc.freeze()

@@ -60,8 +60,12 @@ def assign(
     policy: Policy = DEFAULT_POLICY,
     executor: Executor | None = None,
     checklist: Checklist | None = None,
+    on_checked: Callable[[Sequence[tuple[Flag, ...]]], None] | None = None,
 ) -> Run:
-    """One call per sample, in their order. With an executor, the method runs on batches of them there."""
+    """One call per sample, in their order. With an executor, the method runs on batches of them there.
+
+    `on_checked` gets each sample's flags once the reads are checked, when the work that is left uses one core.
+    """
     if not reference.species:
         raise InputError(f"No record of the library is named to {reference.rank}, so it cannot name a sample.")
     metric, listed = metric_of(method), Listed.of(checklist, reference) if checklist else None
@@ -78,6 +82,8 @@ def assign(
     flags = [samples.flags.get(sample, ()) for sample in samples.ids]
     for index, flag in (raised for check in CHECKS_OF_READS for raised in check(checked)):
         flags[index] += (flag,)
+    if on_checked:
+        on_checked(flags)
     calls = _calls(judge, checked, opinions, flags, step)
     plates = plate_findings(reference, samples, calls, step)
     if mixed_up := mix_up_flags(samples, plates):  # The plate's one flag takes the place of a warning for each well.

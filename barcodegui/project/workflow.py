@@ -6,6 +6,7 @@ the user asks for it, and `identify` runs them in a row. Without a library, `clu
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
+from functools import partial
 
 from barcodegui.core.errors import InputError
 from barcodegui.core.executor import Executor
@@ -14,7 +15,7 @@ from barcodegui.core.table import Table
 from barcodegui.identify.assign import assign
 from barcodegui.identify.calls import Run
 from barcodegui.identify.clusters.clustering import Clustering
-from barcodegui.identify.clusters.delimit import cluster_samples
+from barcodegui.identify.clusters.delimit import cluster_samples, link_ahead
 from barcodegui.io.read import ImportResult
 from barcodegui.io.records import Record
 from barcodegui.io.sample_sheet import read_sample_sheet
@@ -63,12 +64,18 @@ def place(project: Project, job: Job) -> Samples | None:
     return place_samples(project.records, project.library.source, job, project.decisions.keys(), project.contaminants)
 
 
-def run_method(project: Project, job: Job, name: str | None = None, executor: Executor | None = None) -> Run:
+def run_method(
+    project: Project,
+    job: Job,
+    name: str | None = None,
+    executor: Executor | None = None,
+    on_checked: Callable[[Sequence[tuple[Flag, ...]]], None] | None = None,
+) -> Run:
     """Assign the samples by the project's method, or by another."""
     if project.reference is None or project.samples is None:
         raise InputError("Open a library and some samples first.")
     method, policy = project.method(name), project.policy()
-    run = assign(project.reference, project.samples, method, job, policy, executor, project.checklist)
+    run = assign(project.reference, project.samples, method, job, policy, executor, project.checklist, on_checked)
     added = {one for one in (project.library.added if project.library else ()) if one in project.reference.positions}
     if not added:
         return run
@@ -108,8 +115,20 @@ def identify(project: Project, readings: Sequence[ImportResult], job: Job, execu
     """Add these samples to a project that has its library and settings, and assign all of its samples."""
     project, _ = add_batch(project, readings)
     project = project.with_samples(project.records, place(project, job.part(0, 0.125)))
-    project = project.with_run(run_method(project, job.part(0.125, 0.9), executor=executor))
-    return project.with_clustering(cluster(project, job.part(0.9, 1)))
+    return _assigned_and_clustered(project, job, executor)
+
+
+def _assigned_and_clustered(project: Project, job: Job, executor: Executor | None = None) -> Project:
+    """The samples are linked on a core that the verdicts leave idle."""
+
+    def link(flags: Sequence[tuple[Flag, ...]]) -> None:
+        if project.samples is not None and job.threads > 1:
+            start(partial(link_ahead, project.samples, flags, project.reference))
+
+    with job.beside(0.9, 0.98, "Clustering the samples") as start:
+        run = run_method(project, job.part(0.125, 0.9), executor=executor, on_checked=link)
+    assigned = project.with_run(run)
+    return assigned.with_clustering(cluster(assigned, job.part(0.98, 1)))
 
 
 def revised(project: Project, change: Callable[[Project], Project], job: Job) -> Project:
@@ -124,8 +143,7 @@ def revised(project: Project, change: Callable[[Project], Project], job: Job) ->
         changed = replace(changed, records=project.records).with_samples(records, place(changed, job.part(0, 0.125)))
     if project.assignment is None or project.outdated() or (changed.assignment and not changed.outdated()):
         return changed
-    changed = changed.with_run(run_method(changed, job.part(0.125, 0.9)))
-    return changed.with_clustering(cluster(changed, job.part(0.9, 1)))
+    return _assigned_and_clustered(changed, job)
 
 
 def example_project(job: Job) -> Project:

@@ -1,10 +1,12 @@
 import csv
+from unittest.mock import Mock
 
 import pytest
 
 import barcodegui
 from barcodegui.cli import main
 from barcodegui.core.alphabet import decode
+from barcodegui.identify.clusters import delimit
 from barcodegui.project.review import Review
 from tests.support import simulate
 
@@ -86,3 +88,9 @@ def test_a_specimen_that_was_sequenced_again_counts_once_in_its_cluster(capsys, 
 def test_the_example_has_the_same_samples_for_cluster_and_assign(capsys):
     clustered, called = (table(capsys, command, "--example")[0] for command in ("cluster", "assign"))
     assert [row["id"] for row in clustered] == [row["query"] for row in called]
+
+
+def test_samples_that_are_linked_beside_the_verdicts_are_linked_once_and_alike(capsys, monkeypatch):
+    monkeypatch.setattr(delimit, "link_rows", counted := Mock(wraps=delimit.link_rows))
+    alone, beside = (table(capsys, "assign", "--example", "--threads", threads)[0] for threads in (1, 2))
+    assert alone == beside and counted.call_count == 2

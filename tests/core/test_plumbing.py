@@ -88,3 +88,23 @@ def test_what_is_stored_behind_the_work_is_there_when_the_work_ends():
     with cache.writing_behind():
         cache.store(name := cache.key("behind"), {"numbers": np.arange(100_000)})
     assert cache.load(name)["numbers"][-1] == 99_999
+
+
+def test_a_task_beside_a_job_is_awaited_and_its_failure_is_raised():
+    done = []
+    with Job().beside(0, 1, "") as start:
+        start(lambda job: done.append(job.seed))
+    assert done == [1]
+    with pytest.raises(ZeroDivisionError), Job().beside(0, 1, "") as start:
+        start(lambda job: 1 / 0)
+
+
+def test_a_task_beside_a_job_is_stopped_with_it():
+    def endless(job):
+        while True:
+            job.check()
+
+    job = Job()
+    with pytest.raises(Cancelled), job.beside(0, 1, "") as start:
+        start(endless)
+        job.cancel()

@@ -11,8 +11,8 @@ from barcodegui.identify.calls import Call, Verdict
 from barcodegui.identify.clusters.clustering import LINK_UNIT, Clustering, SetAside
 from barcodegui.identify.clusters.codes import give_codes
 from barcodegui.identify.clusters.thresholds import REACH, LibraryGap, library_gap, link_terms, within_species
-from barcodegui.library.linkage import find_root, link_rows
-from barcodegui.library.specimens import FlagKind, Locus, Reference, Samples
+from barcodegui.library.linkage import Linkage, find_root, link_rows
+from barcodegui.library.specimens import Flag, FlagKind, Locus, Reference, Samples
 from barcodegui.taxonomy.ranks import Rank
 
 # A sample with one of these flags is in no cluster.
@@ -38,10 +38,9 @@ def cluster_samples(
     next, and so join the others only through a name.
     """
     job.report(0, "Clustering the samples")
-    if reference is not None and reference.rank is not Rank.SPECIES:
-        reference = None  # Its genera or subspecies say nothing of where species part.
-    call_of = {call.query: call for call in calls}
-    set_aside, suspect = _screen(samples, call_of)
+    reference, call_of = _if_of_species(reference), {call.query: call for call in calls}
+    flags = [call_of[key].flags if key in call_of else samples.flags.get(key, ()) for key in samples.ids]
+    set_aside, suspect = _screen(samples, flags)
     named = list(map(call_of.get, samples.ids)) if reference else [None] * len(samples)
     waiting = np.array([key not in set_aside for key in samples.ids], bool)
     links, kept = _link_samples(samples, waiting, reference, named, job.part(0, 0.9))
@@ -76,12 +75,23 @@ def cluster_samples(
     )
 
 
-def _screen(samples: Samples, calls: Mapping[str, Call]) -> tuple[dict[str, SetAside], Bools]:
+def link_ahead(samples: Samples, flags: Sequence[tuple[Flag, ...]], reference: Reference | None, job: Job) -> None:
+    """Make the searches of `cluster_samples`, which need each sample's flags but not its call. The loci keep them."""
+    set_aside, _ = _screen(samples, flags)
+    _link_loci(samples, np.array([key not in set_aside for key in samples.ids], bool), _if_of_species(reference), job)
+
+
+def _if_of_species(reference: Reference | None) -> Reference | None:
+    """A library of genera or subspecies says nothing of where species part."""
+    return reference if reference is not None and reference.rank is Rank.SPECIES else None
+
+
+def _screen(samples: Samples, flags: Sequence[tuple[Flag, ...]]) -> tuple[dict[str, SetAside], Bools]:
     """The samples that may be in no cluster, and whether each sample may be a pseudogene."""
     set_aside = dict.fromkeys(samples.controls, SetAside.CONTROL)
     suspect = np.zeros(len(samples), bool)
-    for index, key in enumerate(samples.ids):
-        for flag in calls[key].flags if key in calls else samples.flags.get(key, ()):
+    for index, (key, held) in enumerate(zip(samples.ids, flags, strict=True)):
+        for flag in held:
             if flag.kind in _NEVER_CLUSTERED and flag.severe:
                 set_aside.setdefault(key, _NEVER_CLUSTERED[flag.kind])
             suspect[index] |= flag.kind in _PSEUDOGENE_SIGNS and flag.severe
@@ -92,35 +102,50 @@ def _link_samples(
     samples: Samples, wanted: Bools, reference: Reference | None, calls: Sequence[Call | None], job: Job
 ) -> tuple[Ints, Bools]:
     """The links among these samples, shortest first, as in `Clustering`; and whether each lies within a species."""
+    # A call's distances are those of its deciding locus, so they serve only where there is one.
+    one_locus = sum(len(locus.owners) > 0 for locus in samples.loci) == 1
+    relatives = np.array([_distance_to_relative(call) if one_locus else np.nan for call in calls])
+    links, kept = [np.empty((0, 3), np.int64)], [np.empty(0, bool)]
+    for of_row, linkage, gap in _link_loci(samples, wanted, reference, job):
+        owners = of_row[linkage.first]
+        nearest = np.full(len(owners), np.nan)
+        np.fmin.at(nearest, linkage.haplotype, relatives[of_row])
+        twins = np.column_stack([of_row, owners[linkage.haplotype], np.zeros(len(of_row), np.int64)])
+        twins = twins[twins[:, 0] != twins[:, 1]]
+        links += [twins, np.column_stack([owners[linkage.ends], np.rint(linkage.lengths / LINK_UNIT).astype(np.int64)])]
+        kept += [np.ones(len(twins), bool), within_species(link_terms(linkage, gap, nearest), linkage.lengths)]
+    return np.vstack(links), np.concatenate(kept)
+
+
+def _link_loci(
+    samples: Samples, wanted: Bools, reference: Reference | None, job: Job
+) -> list[tuple[Ints, Linkage, LibraryGap | None]]:
+    """For each locus that is used: the sample of each row that it links, the links, and the library's gap."""
     waiting, step = wanted.copy(), job.silent()
     gaps: dict[Locus, LibraryGap | None] = {}
     for locus in samples.loci:
         held = reference.locus(locus.name) if reference and len(locus.owners) else None
         gaps[locus] = library_gap(reference, held, step) if reference and held else None
-    # A call's distances are those of its deciding locus, so they serve only where there is one.
-    one_locus = sum(len(locus.owners) > 0 for locus in samples.loci) == 1
-    relatives = np.array([_distance_to_relative(call) if one_locus else np.nan for call in calls])
 
     def promise(locus: Locus) -> float:
         gap = gaps[locus]
         return len(np.unique(locus.owners[waiting[locus.owners]])) * (gap.resolution if gap else 1)
 
-    links, kept = [np.empty((0, 3), np.int64)], [np.empty(0, bool)]
-    for index, whole in enumerate(sorted(samples.loci, key=promise, reverse=True)):
-        rows = np.flatnonzero(waiting[whole.owners])
-        if not len(rows):
-            continue
-        locus = whole if len(rows) == len(whole.owners) else whole.take(rows)
-        linkage = link_rows(locus, REACH, job.part(index / len(gaps), (index + 1) / len(gaps)))
-        owners = locus.owners[linkage.first]
-        nearest = np.full(len(owners), np.nan)
-        np.fmin.at(nearest, linkage.haplotype, relatives[locus.owners])
-        twins = np.column_stack([locus.owners, owners[linkage.haplotype], np.zeros(len(rows), np.int64)])
-        twins = twins[twins[:, 0] != twins[:, 1]]
-        links += [twins, np.column_stack([owners[linkage.ends], np.rint(linkage.lengths / LINK_UNIT).astype(np.int64)])]
-        kept += [np.ones(len(twins), bool), within_species(link_terms(linkage, gaps[whole], nearest), linkage.lengths)]
-        waiting[locus.owners] = False
-    return np.vstack(links), np.concatenate(kept)
+    linked = []
+    for index, locus in enumerate(sorted(samples.loci, key=promise, reverse=True)):
+        rows = np.flatnonzero(waiting[locus.owners])
+        if len(rows):
+            linkage = _linkage(locus, rows, job.part(index / len(gaps), (index + 1) / len(gaps)))
+            linked.append((locus.owners[rows], linkage, gaps[locus]))
+            waiting[locus.owners] = False
+    return linked
+
+
+def _linkage(locus: Locus, rows: Ints, job: Job) -> Linkage:
+    def link() -> Linkage:
+        return link_rows(locus if len(rows) == len(locus.owners) else locus.take(rows), REACH, job)
+
+    return locus.derived(("linkage", rows.tobytes()), link)
 
 
 def _distance_to_relative(call: Call | None) -> float:
@@ -129,7 +154,7 @@ def _distance_to_relative(call: Call | None) -> float:
         return np.nan
     own = "" if call.verdict is Verdict.UNKNOWN else call.species
     distances = [each.distance for each in call.candidates if each.species != own and each.distance is not None]
-    return min(distances, default=np.nan)
+    return min(distances) if distances else np.nan
 
 
 def _anchors(keys: Sequence[str], calls: Sequence[Call | None], previous: Clustering | None) -> Ints:
