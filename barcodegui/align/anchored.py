@@ -4,14 +4,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from barcodegui.align.banded import NARROW_ROWS, NARROW_SCRATCH, TO_AN_END, TO_BOTH_ENDS, align_band, align_narrow_band
+from barcodegui.align.banded import TO_AN_END, TO_BOTH_ENDS, align_band
+from barcodegui.align.narrow_band import (
+    EXTENSION,
+    MATCH,
+    MISMATCH,
+    MOST_BASES,
+    MOST_DIAGONALS,
+    OPENING,
+    Band,
+    align_narrow_band,
+    set_query,
+    set_target,
+)
 from barcodegui.align.reads import Reads
 from barcodegui.core.arrays import Codes, Ints
-from barcodegui.core.kernels import kernel
-from barcodegui.core.lanes import WIDTH
+from barcodegui.core.kernels import borrowed, inline, kernel
 
 KMER_LENGTH = 8
-MATCH, MISMATCH, OPENING, EXTENSION = 2, -3, 7, 1
 _BAND = 5
 _SLACK = 3  # bases given up at each end of an anchor, so that a gap can settle there
 _ANCHOR_COST = 12  # subtracted from each anchor's score, since a short match may be chance
@@ -30,32 +40,73 @@ class Strings(NamedTuple):
     bases: Codes
     starts: Ints
     kmers: Ints
+    longest: int
 
     @classmethod
     def of(cls, reads: Reads) -> "Strings":
-        return cls(reads.bases, reads.starts, reads.kmers(KMER_LENGTH))
+        return cls(reads.bases, reads.starts, reads.kmers(KMER_LENGTH), int(np.diff(reads.starts).max(initial=0)))
 
 
-def new_table() -> Ints:
-    return np.zeros(4**KMER_LENGTH, np.int32)
+class Aligner(NamedTuple):
+    """The memory in which one thread aligns a query with one target after another."""
+
+    table: Ints  # by k-mer: where it ends in the query plus one, or -1 if it repeats
+    runs: Ints
+    scores: Ints
+    band: Band
+    where: Ints  # the result: each query base's position in the target, or -1
+
+    @classmethod
+    def of(cls, queries: Strings, targets: Strings) -> "Aligner":
+        return cls(
+            table=np.zeros(4**KMER_LENGTH, np.int32),
+            runs=np.empty((targets.longest + 1, 5), np.int64),
+            scores=SCORES,
+            band=Band.of(queries.longest, targets.longest),
+            where=np.empty(queries.longest, np.int32),
+        )
 
 
 def align_to_each(query: Codes, targets: Reads) -> Ints:
     """For each target, return the position in it of each base of the query, or -1."""
     ours, theirs = Strings.of(Reads(query, np.array([0, len(query)]))), Strings.of(targets)
-    table, where = new_table(), np.empty((len(targets), len(query)), np.int32)
-    index_kmers(ours.kmers, table, np.int64(1))
-    for row, (start, stop) in enumerate(zip(theirs.starts[:-1], theirs.starts[1:], strict=True)):
-        align_pair(query, table, theirs.bases[start:stop], theirs.kmers[start:stop], SCORES, np.inf, where[row])
+    where = np.empty((len(targets), len(query)), np.int32)
+    _align_to_each(ours, theirs, Aligner.of(ours, theirs), where)
     return where
 
 
 @kernel
-def index_kmers(kmers: Ints, table: Ints, adding: np.int64) -> None:
-    """Store each k-mer's end position plus one in the table, or -1 if it repeats. With `adding` 0, clear them."""
-    for index in range(len(kmers)):
-        if kmers[index] >= 0:
-            table[kmers[index]] = adding * (index + 1 if table[kmers[index]] == 0 else -1)
+def _align_to_each(ours: Strings, theirs: Strings, aligner: Aligner, where: Ints) -> None:
+    ours, theirs, aligner = borrowed((ours, theirs, aligner))
+    query = hold_query(ours, np.int64(0), aligner)
+    for target in range(len(where)):
+        is_aligned = align_pair(query, theirs, target, np.inf, aligner)
+        for base in range(len(query)):
+            where[target, base] = aligner.where[base] if is_aligned else -1
+
+
+@inline
+def bases_of(strings: Strings, read: int | np.int64) -> Codes:
+    return strings.bases[strings.starts[read] : strings.starts[read + 1]]
+
+
+@kernel
+def hold_query(strings: Strings, read: int | np.int64, aligner: Aligner) -> Codes:
+    """Make this read the aligner's query, and return its bases. Any earlier query must have been dropped."""
+    table, start = aligner.table, strings.starts[read]
+    for index in range(strings.starts[read + 1] - start):
+        kmer = strings.kmers[np.uint64(start + index)]
+        if kmer >= 0:
+            table[np.uint64(kmer)] = index + 1 if table[np.uint64(kmer)] == 0 else -1
+    query = bases_of(strings, read)
+    set_query(query, aligner.band.ours)
+    return query
+
+
+@kernel
+def drop_query(strings: Strings, read: int, aligner: Aligner) -> None:
+    for index in range(strings.starts[read], strings.starts[read + 1]):
+        aligner.table[np.uint64(max(0, strings.kmers[np.uint64(index)]))] = 0
 
 
 @kernel
@@ -116,21 +167,21 @@ def _rough_distance(runs: Ints, run: int, query_length: int, target_length: int,
 
 
 @kernel
-def align_pair(query: Codes, table: Ints, target: Codes, kmers: Ints, scores: Ints, limit: float, where: Ints) -> None:
-    """Set `where` to each query base's position in the target, or -1. `table` holds the query's k-mers.
+def align_pair(query: Codes, theirs: Strings, other: int, limit: float, aligner: Aligner) -> bool:
+    """Align the query that is held with one of `theirs`, and leave the result in `aligner.where`.
 
-    A pair that plainly differs at a greater share of its sites than `limit` is left unaligned.
+    Return False, with no result, if they share no k-mer or plainly differ at a greater share of sites than `limit`.
     """
-    runs = np.empty((len(target) + 1, 5), np.int64)
-    for i in range(len(query)):
-        where[i] = -1
-    run = _chain(query, table, target, kmers, runs)
+    target, runs, where, band = bases_of(theirs, other), aligner.runs, aligner.where, aligner.band
+    run = _chain(query, aligner.table, target, theirs.kmers[theirs.starts[other] :], runs)
     short_end = min(2 * _SHORT_END, max(_SHORT_END, _SHORT_END_SHARE * min(len(query), len(target))))
     if run < 0 or _rough_distance(runs, run, len(query), len(target), short_end) > limit:
-        return
+        return False
+    for i in range(len(query)):
+        where[i] = -1
+    set_target(target, band.theirs)
     # Work back from the last anchor. Each turn aligns what lies between one anchor and the next, or an end.
     i_stop, j_stop, is_last = len(query), len(target), True
-    scratch, scoring = np.empty(NARROW_SCRATCH, np.int16), (MATCH, MISMATCH, OPENING, EXTENSION)
     while True:
         if run >= 0:
             length = min(runs[run, 2], i_stop - runs[run, 0], j_stop - runs[run, 1]) - _SLACK
@@ -147,20 +198,23 @@ def align_pair(query: Codes, table: Ints, target: Codes, kmers: Ints, scores: In
         if is_last or run < 0:
             low = (0 if is_last else m - n) - 2 * _BAND
             high = low + 4 * _BAND
-        mismatches = 0
-        for step in range(n if n == m else 0):
-            mismatches += query[np.uint64(i + step)] != target[np.uint64(j + step)]
-        if n == m and mismatches <= 3 and run >= 0 and not is_last:  # two gaps would cost more
-            for step in range(n):
-                where[np.uint64(i + step)] = j + step
-        elif n <= NARROW_ROWS and min(high, m) - max(low, -n) < WIDTH:
+        # Two gaps, or one where an end is free, would cost more than a few mismatches.
+        is_end, shorter = is_last or run < 0, min(n, m)
+        ours, facing = (i_stop - shorter, j_stop - shorter) if run < 0 else (i, j)
+        spare = 1 if is_end else 3 if n == m else -1
+        for step in range(shorter if spare > 0 else 0):
+            spare -= query[np.uint64(ours + step)] != target[np.uint64(facing + step)]
+        if spare >= 0:
+            for step in range(shorter):
+                where[np.uint64(ours + step)] = facing + step
+        elif shorter <= MOST_BASES and min(high, m) - max(low, -n) < MOST_DIAGONALS:
             costs = start_cost, end_cost
-            align_narrow_band(query, target, (i, j), (n, m), (low, high), scoring, costs, scratch, where)
+            align_narrow_band(band.ours, band.theirs, band.cells, (i, j), (n, m), (low, high), costs, where)
         else:
             align_band(
                 query[i:i_stop],
                 target[j:j_stop].astype(np.int32),
-                scores,
+                aligner.scores,
                 low,
                 high,
                 OPENING,
@@ -171,7 +225,7 @@ def align_pair(query: Codes, table: Ints, target: Codes, kmers: Ints, scores: In
                 where[i:i_stop],
             )
         if run < 0:
-            return
+            return True
         i_stop, j_stop, is_last = runs[run, 0] + _SLACK, runs[run, 1] + _SLACK, False
         for step in range(i - i_stop):
             where[np.uint64(i_stop + step)] = j_stop + step

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from barcodegui.align.anchored import SCORES, Strings, align_pair, index_kmers, new_table
+from barcodegui.align.anchored import Aligner, Strings, align_pair, bases_of, drop_query, hold_query
 from barcodegui.align.reads import Reads
 from barcodegui.core.alphabet import GAP, N
 from barcodegui.core.arrays import Codes, Ints
@@ -24,7 +24,9 @@ def compare_sites(queries: Codes, references: Codes, rows: Ints, aligned: bool) 
     else:
         used, places = np.unique(rows, return_inverse=True)
         ours, theirs = Strings.of(Reads.of_rows(queries)), Strings.of(Reads.of_rows(references[used]))
-        _compare_pairs(ours, theirs, np.where(rows >= 0, places.reshape(rows.shape), -1), new_table(), SCORES, states)
+        _compare_pairs(
+            ours, theirs, np.where(rows >= 0, places.reshape(rows.shape), -1), Aligner.of(ours, theirs), states
+        )
     return states
 
 
@@ -46,18 +48,15 @@ def _compare_columns(queries: Codes, references: Codes, rows: Ints, states: Code
 
 
 @kernel
-def _compare_pairs(ours: Strings, theirs: Strings, rows: Ints, table: Ints, scores: Ints, states: Codes) -> None:
-    ours, theirs, table, scores = borrowed((ours, theirs, table, scores))
+def _compare_pairs(ours: Strings, theirs: Strings, rows: Ints, aligner: Aligner, states: Codes) -> None:
+    ours, theirs, aligner, states = borrowed((ours, theirs, aligner, states))
     for query in range(len(rows)):
-        start, stop = ours.starts[query], ours.starts[query + 1]
-        read, where = ours.bases[start:stop], np.empty(stop - start, np.int32)
-        index_kmers(ours.kmers[start:stop], table, np.int64(1))
+        read = hold_query(ours, query, aligner)
         for slot in range(rows.shape[1]):
-            if rows[query, slot] >= 0:
-                first, last = theirs.starts[rows[query, slot]], theirs.starts[rows[query, slot] + 1]
-                align_pair(read, table, theirs.bases[first:last], theirs.kmers[first:last], scores, np.inf, where)
-                _mark_pair(read, theirs.bases[first:last], where, states[query, slot])
-        index_kmers(ours.kmers[start:stop], table, np.int64(0))
+            row = rows[query, slot]
+            if row >= 0 and align_pair(read, theirs, row, np.inf, aligner):
+                _mark_pair(read, bases_of(theirs, row), aligner.where, states[query, slot])
+        drop_query(ours, query, aligner)
 
 
 @kernel

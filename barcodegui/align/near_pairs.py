@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from barcodegui.align.anchored import SCORES, Strings, index_kmers, new_table
-from barcodegui.align.pairwise import compare_strings, sampled_kmers, site_kinds
+from barcodegui.align.anchored import Strings
+from barcodegui.align.pairwise import Measure, measure_pairs, sampled_kmers
 from barcodegui.align.reads import Reads
 from barcodegui.core.arrays import Bools, Codes, Floats, Ints
-from barcodegui.core.distance import DEFAULT_METRIC, K2P
+from barcodegui.core.distance import Metric
 from barcodegui.core.job import Job
-from barcodegui.core.kernels import borrowed, kernel
+from barcodegui.core.kernels import kernel
 
 _KEY_BITS = 22
 _HOLDERS = 48  # Only so many holders of a k-mer are counted, so that a conserved flank costs little.
@@ -23,7 +23,7 @@ def near_pairs(codes: Codes, fragments: Bools, diploid: bool, reach: float, job:
     """
     order = np.lexsort((-np.count_nonzero(codes, axis=1), fragments))
     reads = Reads.of_rows(codes[order])
-    strings, kinds = Strings.of(reads), site_kinds(diploid)
+    strings, measure = Strings.of(reads), Measure.of(Metric(distance="K2P"), diploid, np.full(4, 0.25))
     keys, holders = sampled_kmers(reads, _KEY_BITS)
     keys = np.sort(holders << _KEY_BITS | keys) & (1 << _KEY_BITS) - 1
     by_key = np.sort(keys << 32 | np.arange(len(keys)))
@@ -36,8 +36,9 @@ def near_pairs(codes: Codes, fragments: Bools, diploid: bool, reach: float, job:
 
     def search(start: int, stop: int) -> None:
         _likeliest_partners(places, bounds, postings, posted_keys, start, stop, partners)
-        least = DEFAULT_METRIC.min_overlap
-        _align_partners(strings, new_table(), kinds, SCORES, K2P, least, reach, start, stop, partners, distances)
+        ours, slots = np.nonzero(partners[start:stop] >= 0)
+        found = measure_pairs(strings, start + ours, partners[start + ours, slots], measure, reach)
+        distances[start + ours, slots] = np.where(found <= reach, found, np.inf)
 
     job.map_ranges(search, len(reads), 512)
     kept = distances <= reach
@@ -69,34 +70,3 @@ def _likeliest_partners(
                         best[rank], other = other, best[rank]
         for other in met[:count]:
             shared[other] = 0
-
-
-@kernel
-def _align_partners(
-    strings: Strings,
-    table: Ints,
-    kinds: Ints,
-    scores: Ints,
-    model: int,
-    least: int,
-    reach: float,
-    start: int,
-    stop: int,
-    partners: Ints,
-    distances: Floats,
-) -> None:
-    strings, table, kinds, scores = borrowed((strings, table, kinds, scores))
-    frequencies = np.full(4, 0.25)
-    for read in range(start, stop):
-        if partners[read, 0] < 0:
-            continue
-        own = slice(strings.starts[read], strings.starts[read + 1])
-        index_kmers(strings.kmers[own], table, np.int64(1))
-        for rank, other in enumerate(partners[read]):
-            if other >= 0:
-                distance, _, _ = compare_strings(
-                    strings.bases[own], table, strings, other, kinds, scores, model, least, frequencies, reach
-                )
-                if distance <= reach:
-                    distances[read, rank] = distance
-        index_kmers(strings.kmers[own], table, np.int64(0))

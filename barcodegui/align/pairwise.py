@@ -1,11 +1,12 @@
 """Searching a locus that cannot be aligned as a whole: candidates by shared k-mers, distances from pairs."""
 
 import math
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from barcodegui.align.anchored import SCORES, Strings, align_pair, index_kmers, new_table
+from barcodegui.align.anchored import Aligner, Strings, align_pair, bases_of, drop_query, hold_query
 from barcodegui.align.reads import Reads
 from barcodegui.core.alignment import haplotypes
 from barcodegui.core.alphabet import LETTERS
@@ -20,6 +21,7 @@ MAX_MATRIX_HAPLOTYPES = 10_000
 _KMER = 11  # bases in a k-mer of the index
 _LEVELS = 2048  # of the share of k-mers in common, by which candidates are sorted
 _LAST = 2**32 - 1  # The low bits of a rank count down from this, so that the earlier of two equals comes first.
+_FIELD, _SUMMED = 16, 8192  # bits of a count of sites, and the sites that can be added up in so many
 _PATIENCE = 6  # candidates in a row that change nothing before a search ends
 _ROUGHNESS = 0.002  # by which a rough distance may pass the true one
 _RIVAL = 0.03  # a group this close behind the nearest is searched as hard
@@ -29,8 +31,26 @@ _DISTANT_PATIENCE, _UNMATCHED_PATIENCE = 4, 12  # candidates in a row that bring
 _TRIES, _TRIES_OF_NEAREST = 2, 24  # fruitless candidates of one group
 
 
-def site_kinds(diploid: bool) -> Ints:
-    """For two codes: the alleles compared, and the transversions, transitions and C-T transitions among them."""
+class Measure(NamedTuple):
+    """How an aligned pair is turned into a distance."""
+
+    kinds: Ints  # for two codes, as in `_site_kinds`
+    copies: int  # alleles at a site
+    model: int
+    least: int  # sites
+    frequencies: Floats
+
+    @classmethod
+    def of(cls, metric: Metric, diploid: bool, frequencies: Floats) -> "Measure":
+        return cls(_site_kinds(diploid), 1 + diploid, metric.model_index, metric.min_overlap, frequencies)
+
+
+@cache
+def _site_kinds(diploid: bool) -> Ints:
+    """For two codes: the alleles compared, and the transversions, transitions and C-T transitions among them.
+
+    The four counts are fields of one number, so that one addition does for all.
+    """
     kinds = np.zeros((16, 16, 4), np.int64)
     options = [[base for base in range(4) if code >> base & 1] for code in range(len(LETTERS))]
     readable = [code for code, bases in enumerate(options) if 0 < len(bases) <= 1 + diploid]
@@ -39,7 +59,18 @@ def site_kinds(diploid: bool) -> Ints:
             for allele in (0, -1) if diploid else (0,):
                 a, b = options[ours][allele], options[theirs][allele]
                 kinds[ours, theirs] += (1, (a ^ b) & 1, a ^ b == 2, a ^ b == 2 and a & 1)
-    return kinds
+    packed: Ints = (kinds << _FIELD * np.arange(4)).sum(axis=2).ravel()
+    return packed
+
+
+def measure_pairs(strings: Strings, firsts: Ints, seconds: Ints, measure: Measure, limit: float = math.inf) -> Floats:
+    """The distance of each pair of reads; NaN if it overlaps too little, or plainly differs by more than `limit`.
+
+    It is quickest if the pairs with the same first read come together.
+    """
+    distances, pairs = np.empty(len(firsts)), np.array([firsts, seconds], np.int64)
+    _measure_pairs(strings, pairs, Aligner.of(strings, strings), measure, limit, distances)
+    return distances
 
 
 def sampled_kmers(reads: Reads, bits: int) -> tuple[Ints, Ints]:
@@ -74,16 +105,6 @@ class _Rows(NamedTuple):
     owners: Ints
 
 
-class _Measure(NamedTuple):
-    """The last arguments of `compare_strings`."""
-
-    kinds: Ints
-    scores: Ints
-    model: int
-    least: int
-    frequencies: Floats
-
-
 class UnalignedIndex:
     """Rows are oriented and hold no inner gaps. The search is a heuristic, as vsearch's and BLAST's are."""
 
@@ -93,7 +114,7 @@ class UnalignedIndex:
         reads = Reads.of_rows(codes[distinct])
         self._strings = Strings.of(reads)
         self._owners = owners.astype(np.int64)
-        self._kinds = site_kinds(diploid)
+        self._diploid = diploid
         self._bits = min(20, len(reads.bases).bit_length() + 4)
         keys, holders = sampled_kmers(reads, self._bits)
         starts = np.zeros((1 << self._bits) + 1, np.int64)
@@ -113,13 +134,14 @@ class UnalignedIndex:
         rows, group_count = _Rows(self._members, self._starts, groups, self._owners), int(groups.max(initial=0)) + 1
         wanted = np.zeros(len(self._postings.key_counts), np.bool_)
         wanted[self.haplotype[groups >= 0]] = True
-        measure = _Measure(self._kinds, SCORES, metric.model_index, metric.min_overlap, self._frequencies)
+        measure = Measure.of(metric, self._diploid, self._frequencies)
 
         def search_batch(start: int, stop: int) -> None:
             reads = Reads.of_rows(queries[start:stop])
             keys, askers = sampled_kmers(reads, self._bits)
+            strings = Strings.of(reads)
             _search_each(
-                Strings.of(reads),
+                strings,
                 keys,
                 np.searchsorted(askers, np.arange(len(reads) + 1)),
                 skipped[start:stop],
@@ -128,7 +150,7 @@ class UnalignedIndex:
                 wanted,
                 rows,
                 measure,
-                new_table(),
+                Aligner.of(strings, self._strings),
                 np.zeros(group_count, np.int32),
                 job.stop,
                 hits.distance[start:stop],
@@ -163,20 +185,8 @@ class UnalignedIndex:
         return self._between(int(self.haplotype[row]), distinct, metric)[indices]
 
     def _between(self, haplotype: int, others: Ints, metric: Metric) -> Floats:
-        distances = np.empty(len(others))
-        _fill_row(
-            self._strings,
-            haplotype,
-            others,
-            new_table(),
-            self._kinds,
-            SCORES,
-            metric.model_index,
-            metric.min_overlap,
-            self._frequencies,
-            distances,
-        )
-        return distances
+        measure = Measure.of(metric, self._diploid, self._frequencies)
+        return measure_pairs(self._strings, np.full(len(others), haplotype), others, measure)
 
 
 @kernel
@@ -189,14 +199,14 @@ def _search_each(
     postings: _Postings,
     wanted: Bools,
     rows: _Rows,
-    measure: _Measure,
-    table: Ints,
+    measure: Measure,
+    aligner: Aligner,
     failures: Ints,
     stop: Codes,
     distances: Floats,
     facts: Ints,
 ) -> None:
-    ours, theirs, rows, measure, table = borrowed((ours, theirs, rows, measure, table))
+    ours, theirs, rows, measure, aligner = borrowed((ours, theirs, rows, measure, aligner))
     distances, facts = borrowed((distances, facts))
     side = int(math.sqrt(len(wanted))) // 16 * 16 + 16
     shared, ranks = np.zeros(len(wanted), np.int32), np.zeros(side * (len(wanted) // side + 1), np.int64)
@@ -208,7 +218,7 @@ def _search_each(
         for group in range(len(failures)):
             failures[group] = 0
         _try_candidates(
-            ours, read, table, theirs, ranks, tops, rows, skip[read], measure, failures, distances[read], facts[read]
+            ours, read, aligner, theirs, ranks, tops, rows, skip[read], measure, failures, distances[read], facts[read]
         )
 
 
@@ -254,32 +264,26 @@ def _next_candidate(ranks: Ints, tops: Ints) -> int:
 
 
 @kernel
-def compare_strings(
-    query: Codes,
-    table: Ints,
-    theirs: Strings,
-    other: int,
-    kinds: Ints,
-    scores: Ints,
-    model: int,
-    least: int,
-    frequencies: Floats,
-    limit: float,
+def _compare(
+    query: Codes, theirs: Strings, other: int, aligner: Aligner, measure: Measure, limit: float
 ) -> tuple[float, int, int]:
     """Distance (NaN for too little overlap), sites compared and differences. A gap is one site and one difference."""
-    start, stop = theirs.starts[other], theirs.starts[other + 1]
-    target, where = theirs.bases[start:stop], np.empty(len(query), np.int32)
-    align_pair(query, table, target, theirs.kmers[start:stop], scores, limit, where)
-    shared = transversions = transitions = ct = spanned = 0
-    copies, diagonal = kinds[1, 1, 0], 0
-    for i in range(len(query)):
-        if where[i] >= 0:
-            if spanned and where[i] - i != diagonal:
-                shared, transversions = shared + copies, transversions + copies
-            a, b = query[i], target[np.uint64(where[i])]
-            shared, transversions = shared + kinds[a, b, 0], transversions + kinds[a, b, 1]
-            transitions, ct = transitions + kinds[a, b, 2], ct + kinds[a, b, 3]
-            spanned, diagonal = spanned + 1, where[i] - i
+    if not align_pair(query, theirs, other, limit, aligner):
+        return math.nan, 0, 0
+    target, where, (kinds, copies, model, least, frequencies) = bases_of(theirs, other), aligner.where, measure
+    shared = transversions = transitions = ct = spanned = diagonal = 0
+    gaps, mask = -1, (1 << _FIELD) - 1
+    for first in range(0, len(query), _SUMMED):
+        counts = 0
+        for i in range(first, min(first + _SUMMED, len(query))):
+            j = where[np.uint64(i)]
+            if j >= 0:
+                counts += kinds[np.uint64(16 * query[np.uint64(i)] + target[np.uint64(j)])]
+                gaps += (j - i != diagonal) | (spanned == 0)
+                spanned, diagonal = spanned + 1, j - i
+        shared, transversions = shared + (counts & mask), transversions + (counts >> _FIELD & mask)
+        transitions, ct = transitions + (counts >> 2 * _FIELD & mask), ct + (counts >> 3 * _FIELD)
+    shared, transversions = shared + max(0, gaps) * copies, transversions + max(0, gaps) * copies
     sites, shorter = shared // copies, min(len(query), len(target))
     # Two sequences that meet only in a conserved flank would seem identical.
     if sites == 0 or 2 * spanned < shorter or (sites < least and 2 * sites < shorter):
@@ -301,21 +305,19 @@ def _bar(distances: Floats, facts: Ints, group: int) -> float:
 def _try_candidates(
     ours: Strings,
     read: int,
-    table: Ints,
+    aligner: Aligner,
     theirs: Strings,
     ranks: Ints,
     tops: Ints,
     rows: _Rows,
     skip: int,
-    measure: _Measure,
+    measure: Measure,
     failures: Ints,
     distances: Floats,
     facts: Ints,
 ) -> None:
-    start, stop, last = ours.starts[read], ours.starts[read + 1], len(distances) - 1
-    query, idle, no_nearer = ours.bases[start:stop], 0, 0
-    index_kmers(ours.kmers[start:stop], table, np.int64(1))
-    (members, starts, groups, owners), (kinds, scores, model, least, frequencies) = rows, measure
+    query, last, idle, no_nearer = hold_query(ours, read, aligner), len(distances) - 1, 0, 0
+    members, starts, groups, owners = rows
     for _ in range(len(ranks)):
         haplotype = _next_candidate(ranks, tops)
         if haplotype < 0:
@@ -327,13 +329,11 @@ def _try_candidates(
                 bar = _bar(distances, facts, group)
                 near = bar <= distances[0] + _RIVAL
                 if failures[group] < (_TRIES_OF_NEAREST if near else _TRIES):
-                    share = bar if model == P else 0.75 - 0.75 * math.exp(-bar / 0.75)
+                    share = bar if measure.model == P else 0.75 - 0.75 * math.exp(-bar / 0.75)
                     limit = max(limit, share + (_ROUGHNESS + share / 4 if near else 0))
         if limit < 0:
             continue
-        distance, sites, differences = compare_strings(
-            query, table, theirs, haplotype, kinds, scores, model, least, frequencies, limit
-        )
+        distance, sites, differences = _compare(query, theirs, haplotype, aligner, measure, limit)
         idle, no_nearer = idle + 1, 0 if distance < distances[0] else no_nearer + 1
         for member in range(starts[haplotype], starts[haplotype + 1]):
             row = members[member]
@@ -349,27 +349,19 @@ def _try_candidates(
         patience = _DISTANT_PATIENCE if facts[0, GROUP] >= 0 else _UNMATCHED_PATIENCE
         if last < _SHORT_LIST and distances[0] > _DISTANT and no_nearer >= patience:
             break
-    index_kmers(ours.kmers[start:stop], table, np.int64(0))
+    drop_query(ours, read, aligner)
 
 
 @kernel
-def _fill_row(
-    strings: Strings,
-    row: int,
-    others: Ints,
-    table: Ints,
-    kinds: Ints,
-    scores: Ints,
-    model: int,
-    least: int,
-    frequencies: Floats,
-    distances: Floats,
+def _measure_pairs(
+    strings: Strings, pairs: Ints, aligner: Aligner, measure: Measure, limit: float, distances: Floats
 ) -> None:
-    strings, table, kinds, scores = borrowed((strings, table, kinds, scores))
-    start, stop = strings.starts[row], strings.starts[row + 1]
-    query = strings.bases[start:stop]
-    index_kmers(strings.kmers[start:stop], table, np.int64(1))
-    for index in range(len(others)):
-        distances[index] = compare_strings(
-            query, table, strings, others[index], kinds, scores, model, least, frequencies, math.inf
-        )[0]
+    strings, aligner, measure = borrowed((strings, aligner, measure))
+    pair = 0
+    while pair < len(distances):
+        read = pairs[0, pair]
+        query = hold_query(strings, read, aligner)
+        while pair < len(distances) and pairs[0, pair] == read:
+            distances[pair] = _compare(query, strings, pairs[1, pair], aligner, measure, limit)[0]
+            pair += 1
+        drop_query(strings, read, aligner)

@@ -13,7 +13,8 @@ from hypothesis import strategies as st
 
 from barcodegui.align import anchored
 from barcodegui.align.anchored import SCORES
-from barcodegui.align.banded import NARROW_ROWS, NARROW_SCRATCH, TO_AN_END, TO_BOTH_ENDS, align_band, align_narrow_band
+from barcodegui.align.banded import TO_AN_END, TO_BOTH_ENDS, align_band
+from barcodegui.align.narrow_band import MOST_BASES, Band, align_narrow_band, set_query, set_target
 from barcodegui.align.coding import Coding
 from barcodegui.align.draft import merge_columns
 from barcodegui.align.kmer_set import kmer_set_of
@@ -170,19 +171,21 @@ def test_stacking_makes_room_for_insertions():
     assert list(map(decode, merge_columns(reads, indices, 4))) == ["AC--GT", "ACTTGT", "-C---T"]
 
 
-@pytest.mark.parametrize("start_cost", [8, TO_AN_END, TO_BOTH_ENDS])
-@pytest.mark.parametrize("end_cost", [8, TO_AN_END, TO_BOTH_ENDS])
-def test_a_row_at_a_time_gives_the_alignment_of_a_cell_at_a_time(start_cost, end_cost):
-    rng, scratch = np.random.default_rng(1), np.empty(NARROW_SCRATCH, np.int16)
-    letters, scoring = np.uint8([1, 2, 4, 8] * 5 + [5, 15]), (2, -3, 7, 1)
-    for n in [0, 1, 2, NARROW_ROWS, NARROW_ROWS, *rng.integers(3, 60, 150).tolist()]:
+@pytest.mark.parametrize("cost", [8, TO_AN_END, TO_BOTH_ENDS])
+@pytest.mark.parametrize("at_start", [False, True])
+def test_an_anti_diagonal_at_a_time_gives_the_alignment_of_a_cell_at_a_time(cost, at_start):
+    rng, band = np.random.default_rng(1), Band.of(MOST_BASES, MOST_BASES + 30)
+    letters, costs = np.uint8([1, 2, 4, 8] * 5 + [5, 15]), (cost, TO_BOTH_ENDS)[:: 1 if at_start else -1]
+    for n in [0, 1, 2, MOST_BASES, MOST_BASES, *rng.integers(3, 90, 400).tolist()]:
         query = rng.choice(letters, n)
         target = np.where(rng.random(n) < rng.choice([0.05, 0.3, 1]), rng.choice(letters, n), query)
         cut = rng.integers(n + 1)
-        target = np.r_[target[:cut], rng.choice(letters, rng.integers(12)), target[cut + rng.integers(12) :]]
+        target = np.r_[target[:cut], rng.choice(letters, rng.integers(25)), target[cut + rng.integers(25) :]]
         m = len(target)
-        band = min(0, m - n) - int(rng.integers(11)), max(0, m - n) + int(rng.integers(11))
+        diagonals = min(0, m - n) - int(rng.integers(20)), max(0, m - n) + int(rng.integers(20))
         expected, found = np.full((2, n), -1, np.int32)
-        align_band(query, target.astype(np.int32), SCORES, *band, 7, 1, start_cost, end_cost, 0, expected)
-        align_narrow_band(query, target, (0, 0), (n, m), band, scoring, (start_cost, end_cost), scratch, found)
+        align_band(query, target.astype(np.int32), SCORES, *diagonals, 7, 1, *costs, 0, expected)
+        set_query(query, band.ours)
+        set_target(target, band.theirs)
+        align_narrow_band(*band, (0, 0), (n, m), diagonals, costs, found)
         assert found.tolist() == expected.tolist()
