@@ -7,6 +7,7 @@ import numpy as np
 from barcodegui.align.banded import TO_AN_END, TO_BOTH_ENDS, align_band
 from barcodegui.align.narrow_band import (
     EXTENSION,
+    MARGIN,
     MATCH,
     MISMATCH,
     MOST_BASES,
@@ -14,12 +15,14 @@ from barcodegui.align.narrow_band import (
     OPENING,
     Band,
     align_narrow_band,
-    set_query,
-    set_target,
+    spell_backwards,
+    spell_out,
+    with_margins,
 )
 from barcodegui.align.reads import Reads
 from barcodegui.core.arrays import Codes, Ints
 from barcodegui.core.kernels import borrowed, inline, kernel
+from barcodegui.core.lanes import WIDTH, Lanes, equal_at_end, equal_at_start, load
 
 KMER_LENGTH = 8
 _BAND = 5
@@ -50,7 +53,9 @@ class Strings(NamedTuple):
 class Aligner(NamedTuple):
     """The memory in which one thread aligns a query with one target after another."""
 
+    held: Ints  # the number of the query, or -1
     table: Ints  # by k-mer: where it ends in the query plus one, or -1 if it repeats
+    query: Lanes  # as `spell_out` writes it
     runs: Ints
     scores: Ints
     band: Band
@@ -59,7 +64,9 @@ class Aligner(NamedTuple):
     @classmethod
     def of(cls, queries: Strings, targets: Strings) -> "Aligner":
         return cls(
+            held=np.full(1, -1, np.int64),
             table=np.zeros(4**KMER_LENGTH, np.int32),
+            query=with_margins(queries.longest),
             runs=np.empty((targets.longest + 1, 5), np.int64),
             scores=SCORES,
             band=Band.of(queries.longest, targets.longest),
@@ -70,71 +77,84 @@ class Aligner(NamedTuple):
 def align_to_each(query: Codes, targets: Reads) -> Ints:
     """For each target, return the position in it of each base of the query, or -1."""
     ours, theirs = Strings.of(Reads(query, np.array([0, len(query)]))), Strings.of(targets)
-    where = np.empty((len(targets), len(query)), np.int32)
-    _align_to_each(ours, theirs, Aligner.of(ours, theirs), where)
+    return align_pairs(ours, theirs, np.zeros(len(targets), np.int64), np.arange(len(targets)))
+
+
+def align_pairs(ours: Strings, theirs: Strings, queries: Ints, targets: Ints) -> Ints:
+    """For each pair, the position in its target of each base of its query, or -1.
+
+    It is quickest if the pairs with the same query come together.
+    """
+    width = int((ours.starts[queries + 1] - ours.starts[queries]).max(initial=0)) if len(queries) else ours.longest
+    where = np.full((len(queries), width), -1, np.int32)
+    _align_pairs(ours, theirs, np.array([queries, targets], np.int64), Aligner.of(ours, theirs), where)
     return where
 
 
 @kernel
-def _align_to_each(ours: Strings, theirs: Strings, aligner: Aligner, where: Ints) -> None:
+def _align_pairs(ours: Strings, theirs: Strings, pairs: Ints, aligner: Aligner, where: Ints) -> None:
     ours, theirs, aligner = borrowed((ours, theirs, aligner))
-    query = hold_query(ours, np.int64(0), aligner)
-    for target in range(len(where)):
-        is_aligned = align_pair(query, theirs, target, np.inf, aligner)
-        for base in range(len(query)):
-            where[target, base] = aligner.where[base] if is_aligned else -1
+    for pair in range(len(where)):
+        query = hold_query(ours, pairs[0, pair], aligner)
+        if align_pair(query, theirs, pairs[1, pair], np.inf, aligner):
+            for base in range(len(query)):
+                where[pair, base] = aligner.where[base]
 
 
 @inline
-def bases_of(strings: Strings, read: int | np.int64) -> Codes:
+def bases_of(strings: Strings, read: int) -> Codes:
     return strings.bases[strings.starts[read] : strings.starts[read + 1]]
 
 
 @kernel
-def hold_query(strings: Strings, read: int | np.int64, aligner: Aligner) -> Codes:
-    """Make this read the aligner's query, and return its bases. Any earlier query must have been dropped."""
-    table, start = aligner.table, strings.starts[read]
-    for index in range(strings.starts[read + 1] - start):
-        kmer = strings.kmers[np.uint64(start + index)]
+def hold_query(strings: Strings, read: int, aligner: Aligner) -> Codes:
+    """Make this read the aligner's query, and return its bases. An aligner takes all its queries from one `strings`."""
+    query, table, held = bases_of(strings, read), aligner.table, aligner.held[0]
+    if held == read:
+        return query
+    if held >= 0:
+        for index in range(strings.starts[held], strings.starts[held + 1]):
+            table[np.uint64(max(0, strings.kmers[np.uint64(index)]))] = 0
+    for index in range(len(query)):
+        kmer = strings.kmers[np.uint64(strings.starts[read] + index)]
         if kmer >= 0:
             table[np.uint64(kmer)] = index + 1 if table[np.uint64(kmer)] == 0 else -1
-    query = bases_of(strings, read)
-    set_query(query, aligner.band.ours)
+    spell_out(query, aligner.query)
+    spell_backwards(query, aligner.band.ours)
+    aligner.held[0] = read
     return query
 
 
 @kernel
-def drop_query(strings: Strings, read: int, aligner: Aligner) -> None:
-    for index in range(strings.starts[read], strings.starts[read + 1]):
-        aligner.table[np.uint64(max(0, strings.kmers[np.uint64(index)]))] = 0
-
-
-@kernel
-def _chain(query: Codes, table: Ints, target: Codes, kmers: Ints, runs: Ints) -> int:
+def _chain(ours: Lanes, theirs: Lanes, lengths: tuple[int, int], table: Ints, kmers: Ints, runs: Ints) -> int:
     """Fill `runs` with exact matches (query start, target start, length, score, previous); return the best last one."""
     count, best, j = 0, -1, KMER_LENGTH - 1
-    while j < len(target):
+    while j < lengths[1]:
         kmer = kmers[np.uint64(j)]  # An unsigned index spares the test for a negative one.
         i = table[np.uint64(kmer)] - 1 if kmer >= 0 else -1
         if i < 0:
             j += 1
             continue
-        back, ahead = KMER_LENGTH - 1, 1
-        while back < min(i, j) and query[np.uint64(i - back - 1)] == target[np.uint64(j - back - 1)]:
-            back += 1
-        room = min(len(query) - i, len(target) - j)
-        while ahead < room and query[np.uint64(i + ahead)] == target[np.uint64(j + ahead)]:
-            ahead += 1
+        back = ahead = 0
+        room, same = min(i, j), WIDTH
+        while same == WIDTH and back < room:
+            same = equal_at_end(load(ours, MARGIN + i - back - WIDTH), load(theirs, MARGIN + j - back - WIDTH))
+            back = min(back + same, room)
+        room, same = min(lengths[0] - i, lengths[1] - j), WIDTH
+        while same == WIDTH and ahead < room:
+            same = equal_at_start(load(ours, MARGIN + i + ahead), load(theirs, MARGIN + j + ahead))
+            ahead = min(ahead + same, room)
         i, start, length = i - back, j - back, back + ahead
         # Starting costs a little for each base passed over, or a chance match far off the diagonal would win.
         score, previous = MATCH * length - _ANCHOR_COST - min(i, start) // 8, -1
         for other in range(max(0, count - _LOOK_BACK), count):
-            ours, theirs = i - runs[other, 0] - runs[other, 2], start - runs[other, 1] - runs[other, 2]
-            gain = MATCH * (length + min(0, ours, theirs))
-            if ours != theirs:
-                gain -= _ANCHOR_COST + abs(ours - theirs) // 2
-            if length + min(ours, theirs) > 2 * _SLACK and runs[other, 3] + gain > score:
-                score, previous = runs[other, 3] + gain, other
+            run = np.uint64(other)
+            passed, theirs_passed = i - runs[run, 0] - runs[run, 2], start - runs[run, 1] - runs[run, 2]
+            gap = abs(passed - theirs_passed)
+            joined = runs[run, 3] + MATCH * (length + min(0, passed, theirs_passed))
+            joined -= _ANCHOR_COST + (gap >> 1) if gap else 0
+            if (length + min(passed, theirs_passed) > 2 * _SLACK) & (joined > score):
+                score, previous = joined, other
         runs[count, 0], runs[count, 1], runs[count, 2], runs[count, 3], runs[count, 4] = (
             i,
             start,
@@ -173,13 +193,14 @@ def align_pair(query: Codes, theirs: Strings, other: int, limit: float, aligner:
     Return False, with no result, if they share no k-mer or plainly differ at a greater share of sites than `limit`.
     """
     target, runs, where, band = bases_of(theirs, other), aligner.runs, aligner.where, aligner.band
-    run = _chain(query, aligner.table, target, theirs.kmers[theirs.starts[other] :], runs)
+    spell_out(target, band.theirs)
+    kmers = theirs.kmers[theirs.starts[other] :]
+    run = _chain(aligner.query, band.theirs, (len(query), len(target)), aligner.table, kmers, runs)
     short_end = min(2 * _SHORT_END, max(_SHORT_END, _SHORT_END_SHARE * min(len(query), len(target))))
     if run < 0 or _rough_distance(runs, run, len(query), len(target), short_end) > limit:
         return False
     for i in range(len(query)):
         where[i] = -1
-    set_target(target, band.theirs)
     # Work back from the last anchor. Each turn aligns what lies between one anchor and the next, or an end.
     i_stop, j_stop, is_last = len(query), len(target), True
     while True:

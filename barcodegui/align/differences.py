@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from barcodegui.align.anchored import Aligner, Strings, align_pair, bases_of, drop_query, hold_query
+from barcodegui.align.anchored import Aligner, Strings, align_pair, bases_of, hold_query
 from barcodegui.align.reads import Reads
 from barcodegui.core.alphabet import GAP, N
 from barcodegui.core.arrays import Codes, Ints
@@ -17,16 +17,20 @@ def compare_sites(queries: Codes, references: Codes, rows: Ints, aligned: bool) 
     A row of -1 is compared nowhere. Unaligned queries start in column 0, and an insertion or a deletion in them is
     one difference, however long.
     """
-    states = np.zeros((*rows.shape, queries.shape[1]), np.uint8)
-    queries, rows = np.require(queries, requirements=["C", "W"]), rows.astype(np.int64, order="C")
-    if aligned:
-        _compare_columns(queries, np.require(references, requirements=["C", "W"]), rows, states)
-    else:
+    if not aligned:
         used, places = np.unique(rows, return_inverse=True)
-        ours, theirs = Strings.of(Reads.of_rows(queries)), Strings.of(Reads.of_rows(references[used]))
-        _compare_pairs(
-            ours, theirs, np.where(rows >= 0, places.reshape(rows.shape), -1), Aligner.of(ours, theirs), states
-        )
+        strings = Strings.of(Reads.of_rows(references[used]))
+        return compare_in_pairs(queries, strings, np.where(rows >= 0, places.reshape(rows.shape), -1))
+    states = np.zeros((*rows.shape, queries.shape[1]), np.uint8)
+    queries, references = (np.require(codes, requirements=["C", "W"]) for codes in (queries, references))
+    _compare_columns(queries, references, rows.astype(np.int64, order="C"), states)
+    return states
+
+
+def compare_in_pairs(queries: Codes, references: Strings, rows: Ints) -> Codes:
+    """What `compare_sites` does at an unaligned locus, with references that are ready for the aligner."""
+    states, ours = np.zeros((*rows.shape, queries.shape[1]), np.uint8), Strings.of(Reads.of_rows(queries))
+    _compare_pairs(ours, references, rows.astype(np.int64, order="C"), Aligner.of(ours, references), states)
     return states
 
 
@@ -56,7 +60,6 @@ def _compare_pairs(ours: Strings, theirs: Strings, rows: Ints, aligner: Aligner,
             row = rows[query, slot]
             if row >= 0 and align_pair(read, theirs, row, np.inf, aligner):
                 _mark_pair(read, bases_of(theirs, row), aligner.where, states[query, slot])
-        drop_query(ours, query, aligner)
 
 
 @kernel

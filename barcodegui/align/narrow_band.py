@@ -17,7 +17,7 @@ MATCH, MISMATCH, OPENING, EXTENSION = 2, -3, 7, 1
 MOST_DIAGONALS = 2 * WIDTH - 1
 MOST_BASES = 1000  # of the shorter stretch; with more, the scores would not fit in 16 bits
 _NEVER, _OUTSIDE = -8000, 8000  # the score of no path, and the cost of coming back into the band
-_MARGIN = 4 * WIDTH  # blanks at both ends of a sequence, where the lanes may read
+MARGIN = 4 * WIDTH  # blanks at both ends of a sequence, where the lanes may read
 _LANE_NUMBERS = np.arange(WIDTH, dtype=np.int16)
 # The first rows of `cells` hold the number of each lane, and each diagonal's highest score and the step that gave it.
 _PEAKS, _PEAK_STEPS, _FIRST_STEP = WIDTH, 3 * WIDTH, 5 * WIDTH
@@ -27,33 +27,36 @@ class Band(NamedTuple):
     """The memory for aligning one pair after another."""
 
     ours: Lanes  # the query, backwards
-    theirs: Lanes
+    theirs: Lanes  # the target, as `spell_out` writes it
     cells: Lanes  # by step and lane: twice the score, plus one if a pair of bases gave it
 
     @classmethod
     def of(cls, longest_query: int, longest_target: int) -> "Band":
         cells = aligned_zeros((_FIRST_STEP + 2 * (MOST_BASES + 2 * WIDTH) * WIDTH,), np.int16)
         cells[:WIDTH] = _LANE_NUMBERS
-        return cls(
-            np.zeros(longest_query + 2 * _MARGIN, np.int16), np.zeros(longest_target + 2 * _MARGIN, np.int16), cells
-        )
+        return cls(with_margins(longest_query), with_margins(longest_target), cells)
+
+
+def with_margins(bases: int) -> Lanes:
+    return np.zeros(bases + 2 * MARGIN, np.int16)
 
 
 @kernel
-def set_query(query: Codes, ours: Lanes) -> None:
-    last = len(ours) - _MARGIN - 1
+def spell_backwards(query: Codes, ours: Lanes) -> None:
+    last = len(ours) - MARGIN - 1
     for base in range(len(query)):
         ours[np.uint64(last - base)] = _unambiguous(query[base])
-    for base in range(len(query), len(query) + _MARGIN):
+    for base in range(len(query), len(query) + MARGIN):
         ours[np.uint64(last - base)] = 0
 
 
 @kernel
-def set_target(target: Codes, theirs: Lanes) -> None:
-    for base in range(len(target)):
-        theirs[np.uint64(_MARGIN + base)] = _unambiguous(target[base])
-    for blank in range(0, _MARGIN, WIDTH):
-        store(theirs, _MARGIN + len(target) + blank, filled(0))
+def spell_out(bases: Codes, spelt: Lanes) -> None:
+    """Put the bases between margins of blanks."""
+    for base in range(len(bases)):
+        spelt[np.uint64(MARGIN + base)] = _unambiguous(bases[base])
+    for blank in range(0, MARGIN, WIDTH):
+        store(spelt, MARGIN + len(bases) + blank, filled(0))
 
 
 @inline
@@ -80,7 +83,7 @@ def align_narrow_band(
     (n, m), (start_cost, end_cost) = size, end_costs
     low, high = max(diagonals[0], -n), min(diagonals[1], m)
     half = low >> 1  # Lane 0 has the diagonals `2 * half` and `2 * half + 1`.
-    first_ours, first_theirs = len(ours) - _MARGIN - corner[0] + half, _MARGIN + corner[1] + half - 1
+    first_ours, first_theirs = len(ours) - MARGIN - corner[0] + half, MARGIN + corner[1] + half - 1
     steps = min(n, m - low) + min(m, n + high)
     _fill(ours, theirs, cells, first_ours, first_theirs, steps, low, high, start_cost)
     i, j = (n, m) if end_cost == TO_BOTH_ENDS else _best_end(cells, n, m, low, high, end_cost)
@@ -92,7 +95,7 @@ def align_narrow_band(
         if min(i, j) == 0:
             break
         # As in `align_band`, an insertion comes before a deletion, and a longer gap before a shorter one.
-        opened, inserted, deleted = (cells[np.uint64(cell)] >> 1) + OPENING, 0, 0
+        opened, inserted, deleted = _score(cells, i, j, half) + OPENING, 0, 0
         for gap in range(1, min(i, high - j + i) + 1):
             inserted = gap if _score(cells, i - gap, j, half) == opened + EXTENSION * gap else inserted
         for gap in range(1, 1 if inserted else min(j, j - i - low) + 1):
@@ -179,6 +182,6 @@ def _best_end(cells: Lanes, n: int, m: int, low: int, high: int, end_cost: int) 
         best = max(best, _score(cells, i, i + diagonal, half) << 32 | i << 16 | i + diagonal)
         if end_cost < TO_AN_END:
             lane = (diagonal & 1) * WIDTH + (diagonal >> 1) - half
-            i = cells[np.uint64(_PEAK_STEPS + lane)] - diagonal >> 1
-            best = max(best, cells[np.uint64(_PEAKS + lane)] - end_cost << 32 | max(0, i << 16 | i + diagonal))
+            i = int(cells[np.uint64(_PEAK_STEPS + lane)]) - diagonal >> 1
+            best = max(best, int(cells[np.uint64(_PEAKS + lane)]) - end_cost << 32 | max(0, i << 16 | i + diagonal))
     return best >> 16 & 0xFFFF, best & 0xFFFF

@@ -4,11 +4,11 @@ from contextlib import closing
 
 import numpy as np
 
-from barcodegui.align.anchored import align_to_each
+from barcodegui.align.anchored import Strings, align_pairs
 from barcodegui.align.reads import Reads
-from barcodegui.core.alignment import haplotypes
+from barcodegui.core.alignment import haplotypes, stack_rows
 from barcodegui.core.alphabet import GAP, decode, encode_rows
-from barcodegui.core.arrays import Codes
+from barcodegui.core.arrays import Codes, Ints
 from barcodegui.core.errors import LimitError
 from barcodegui.core.job import Job
 
@@ -17,10 +17,17 @@ MAX_ALIGNED_HAPLOTYPES = 10_000
 
 def align_neighbourhood(query: Codes, rows: Codes) -> Codes:
     """The query in row 0, and each row on its columns. Bases that the query lacks are left out."""
-    centre, reads = query[query > 0], Reads.of_rows(rows)
-    where = align_to_each(centre, reads)
-    bases = np.append(reads.bases, np.uint8(GAP))
-    return np.vstack([centre, bases[np.where(where >= 0, where + reads.starts[:-1, None], -1)]])
+    codes = align_to_centres(stack_rows([query[np.newaxis], rows]), np.zeros(1 + len(rows), np.int64))
+    codes[0] = query[query > 0]
+    return codes
+
+
+def align_to_centres(rows: Codes, centres: Ints) -> Codes:
+    """Each row on the columns of the row that is its centre. Bases that the centre lacks are left out."""
+    strings = Strings.of(Reads.of_rows(rows))
+    where = align_pairs(strings, strings, centres, np.arange(len(rows)))
+    bases = np.append(strings.bases, np.uint8(GAP))
+    return bases[np.where(where >= 0, where + strings.starts[:-1, None], -1)]
 
 
 def align_rows(rows: Codes, job: Job) -> Codes:

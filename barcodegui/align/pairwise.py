@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from barcodegui.align.anchored import Aligner, Strings, align_pair, bases_of, drop_query, hold_query
-from barcodegui.align.reads import Reads
+from barcodegui.align.anchored import Aligner, Strings, align_pair, bases_of, hold_query
+from barcodegui.align.reads import Lists, Reads
 from barcodegui.core.alignment import haplotypes
 from barcodegui.core.alphabet import LETTERS
 from barcodegui.core.arrays import Bools, Codes, Floats, Ints, group_members
@@ -20,7 +20,10 @@ from barcodegui.core.search import GROUP, Hits, offer
 MAX_MATRIX_HAPLOTYPES = 10_000
 _KMER = 11  # bases in a k-mer of the index
 _LEVELS = 2048  # of the share of k-mers in common, by which candidates are sorted
-_LAST = 2**32 - 1  # The low bits of a rank count down from this, so that the earlier of two equals comes first.
+_PLACE_BITS = 16  # The low bits of a rank count down, so that the earlier of two equals comes first.
+_LAST = (1 << _PLACE_BITS) - 1
+_COMMON_SHARE = 1 / 16  # of the haplotypes, from which adding a mark for each is quicker than going to the holders
+_FEW_HOLDERS = 100
 _FIELD, _SUMMED = 16, 8192  # bits of a count of sites, and the sites that can be added up in so many
 _PATIENCE = 6  # candidates in a row that change nothing before a search ends
 _ROUGHNESS = 0.002  # by which a rough distance may pass the true one
@@ -73,12 +76,11 @@ def measure_pairs(strings: Strings, firsts: Ints, seconds: Ints, measure: Measur
     return distances
 
 
-def sampled_kmers(reads: Reads, bits: int) -> tuple[Ints, Ints]:
-    """A fixed third of all possible k-mers, hashed to so many bits: each read's distinct ones, and the read of each."""
+def sampled_kmers(reads: Reads, bits: int) -> Lists:
+    """A fixed third of all possible k-mers, hashed to so many bits: each read's distinct ones."""
     kmers = reads.kmers(_KMER)
     _hash_sampled(kmers, bits)
-    keys, owners = reads.distinct(kmers, bits)
-    return keys.astype(np.int64), owners
+    return reads.distinct(kmers, bits)
 
 
 @kernel
@@ -89,11 +91,21 @@ def _hash_sampled(kmers: Ints, bits: int) -> None:
 
 
 class _Postings(NamedTuple):
-    """The haplotypes that hold key k are `holders[starts[k]:starts[k + 1]]`."""
+    """Which haplotypes hold each key."""
 
-    holders: Ints
-    starts: Ints
+    holders: Lists
     key_counts: Ints  # by haplotype
+    common: Ints  # the keys that many hold, in order
+    marks: Bools  # by common key and haplotype
+
+    @classmethod
+    def of(cls, keys: Lists, bits: int) -> "_Postings":
+        holders, key_counts = keys.holders(1 << bits), np.diff(keys.starts).astype(np.int32)
+        common = np.flatnonzero(np.diff(holders.starts) > max(_FEW_HOLDERS, _COMMON_SHARE * len(key_counts)))
+        marks = np.zeros((len(common), len(key_counts)), np.bool_)
+        for row, key in zip(marks, common.tolist(), strict=True):
+            row[holders.values[holders.starts[key] : holders.starts[key + 1]]] = True
+        return cls(holders, key_counts, common, marks)
 
 
 class _Rows(NamedTuple):
@@ -112,17 +124,12 @@ class UnalignedIndex:
         distinct, self.haplotype = haplotypes(codes)
         self._members, self._starts = group_members(self.haplotype, len(distinct))
         reads = Reads.of_rows(codes[distinct])
-        self._strings = Strings.of(reads)
+        self.strings = Strings.of(reads)  # of each haplotype
         self._owners = owners.astype(np.int64)
         self._diploid = diploid
         self._bits = min(20, len(reads.bases).bit_length() + 4)
-        keys, holders = sampled_kmers(reads, self._bits)
-        starts = np.zeros((1 << self._bits) + 1, np.int64)
-        np.cumsum(np.bincount(keys, minlength=1 << self._bits), out=starts[1:])
-        self._postings = _Postings(
-            np.sort(keys << 32 | holders).astype(np.uint32), starts, np.bincount(holders, minlength=len(reads))
-        )
-        counts = np.bincount(reads.bases, minlength=16)[[1, 2, 4, 8]]
+        self._postings = _Postings.of(sampled_kmers(reads, self._bits), self._bits)
+        counts = np.array([np.count_nonzero(reads.bases == 1 << base) for base in range(4)])
         self._frequencies = counts / max(1, counts.sum())
 
     def search(
@@ -138,19 +145,17 @@ class UnalignedIndex:
 
         def search_batch(start: int, stop: int) -> None:
             reads = Reads.of_rows(queries[start:stop])
-            keys, askers = sampled_kmers(reads, self._bits)
             strings = Strings.of(reads)
             _search_each(
                 strings,
-                keys,
-                np.searchsorted(askers, np.arange(len(reads) + 1)),
+                sampled_kmers(reads, self._bits),
                 skipped[start:stop],
-                self._strings,
+                self.strings,
                 self._postings,
                 wanted,
                 rows,
                 measure,
-                Aligner.of(strings, self._strings),
+                Aligner.of(strings, self.strings),
                 np.zeros(group_count, np.int32),
                 job.stop,
                 hits.distance[start:stop],
@@ -172,28 +177,26 @@ class UnalignedIndex:
         matrix = np.empty((count, count))
 
         def fill(row: int) -> None:
-            matrix[row, :row] = matrix[:row, row] = self._between(row, np.arange(row), metric)
+            matrix[row, :row] = matrix[:row, row] = self._between(np.full(row, row), np.arange(row), metric)
             matrix[row, row] = 0
 
         (job or Job()).map(fill, range(count))
         whole: Floats = matrix[np.ix_(self.haplotype, self.haplotype)]
         return whole
 
-    def distances_from(self, row: int, others: Ints, metric: Metric) -> Floats:
-        """From one row to some others; NaN where a pair overlaps too little."""
-        distinct, indices = np.unique(self.haplotype[others], return_inverse=True)
-        return self._between(int(self.haplotype[row]), distinct, metric)[indices]
+    def pair_distances(self, firsts: Ints, seconds: Ints, metric: Metric) -> Floats:
+        count = len(self._starts)
+        pairs, indices = np.unique(self.haplotype[firsts] * count + self.haplotype[seconds], return_inverse=True)
+        return self._between(pairs // count, pairs % count, metric)[indices]
 
-    def _between(self, haplotype: int, others: Ints, metric: Metric) -> Floats:
-        measure = Measure.of(metric, self._diploid, self._frequencies)
-        return measure_pairs(self._strings, np.full(len(others), haplotype), others, measure)
+    def _between(self, firsts: Ints, seconds: Ints, metric: Metric) -> Floats:
+        return measure_pairs(self.strings, firsts, seconds, Measure.of(metric, self._diploid, self._frequencies))
 
 
 @kernel
 def _search_each(
     ours: Strings,
-    keys: Ints,
-    key_starts: Ints,
+    keys: Lists,
     skip: Ints,
     theirs: Strings,
     postings: _Postings,
@@ -207,14 +210,14 @@ def _search_each(
     facts: Ints,
 ) -> None:
     ours, theirs, rows, measure, aligner = borrowed((ours, theirs, rows, measure, aligner))
-    distances, facts = borrowed((distances, facts))
+    postings, wanted, distances, facts = borrowed((postings, wanted, distances, facts))
     side = int(math.sqrt(len(wanted))) // 16 * 16 + 16
-    shared, ranks = np.zeros(len(wanted), np.int32), np.zeros(side * (len(wanted) // side + 1), np.int64)
-    tops = np.zeros(len(ranks) // side, np.int64)
+    shared, ranks = np.zeros(len(wanted), np.int32), np.zeros(side * (len(wanted) // side + 1), np.int32)
+    tops = np.zeros(len(ranks) // side, np.int32)
     for read in range(len(skip)):
         if stop[0]:
             return
-        _rank(keys[key_starts[read] : key_starts[read + 1]], postings, wanted, shared, ranks, tops)
+        _rank(keys.values[keys.starts[read] : keys.starts[read + 1]], postings, wanted, shared, ranks, tops)
         for group in range(len(failures)):
             failures[group] = 0
         _try_candidates(
@@ -228,38 +231,46 @@ def _rank(keys: Ints, postings: _Postings, wanted: Bools, shared: Ints, ranks: I
 
     A search ends after a few dozen, so they are not sorted: `tops` has the highest rank in each block of them.
     """
-    holders, starts, key_counts = postings
+    (holders, starts), key_counts, common, marks = postings
     for key in keys:
-        for posting in range(starts[key], starts[key + 1]):
-            shared[holders[np.uint64(posting)]] += 1
+        if starts[key + 1] - starts[key] > max(_FEW_HOLDERS, _COMMON_SHARE * len(shared)):
+            row = np.uint64(np.searchsorted(common, key))
+            for haplotype in range(len(shared)):
+                shared[haplotype] += marks[row, haplotype]
+        else:
+            for posting in range(starts[key], starts[key + 1]):
+                shared[np.uint32(holders[np.uint64(posting)])] += 1
+    own = np.int32(max(1, len(keys)))
     for haplotype in range(len(shared)):
         # Mostly the share of the shorter one's k-mers, so that a short reference is not passed over.
-        kmers = 0.9 * np.int32(min(len(keys), key_counts[haplotype])) + 0.1 * max(1, len(keys))
-        level = 1 + np.int64(np.int32((_LEVELS - 1.0) * shared[haplotype] / kmers))
-        ranks[haplotype] = level << 32 | _LAST - haplotype if (shared[haplotype] > 0) & wanted[haplotype] else 0
+        kmers = np.float32(0.9) * np.float32(min(own, key_counts[haplotype])) + np.float32(0.1 * own)
+        level = np.int32(np.float32(_LEVELS - 1) * np.float32(shared[haplotype]) / kmers) + 1
+        ranks[haplotype] = level if (shared[haplotype] > 0) & wanted[haplotype] else 0
         shared[haplotype] = 0
     side = len(ranks) // len(tops)
     for block in range(len(tops)):
-        tops[block] = _highest(ranks, block * side, side)
+        tops[block] = _highest(ranks, block * side, side) >> _PLACE_BITS
 
 
 @inline
-def _highest(values: Ints, start: int, count: int) -> int:
-    highest = 0
+def _highest(levels: Ints, start: int, count: int) -> int:
+    """The highest of these levels, followed by bits that tell which is the first to have it."""
+    highest = np.int32(0)
     for index in range(count):
-        highest = max(highest, values[np.uint64(start + index)])
-    return highest
+        highest = max(highest, np.int32(levels[np.uint64(start + index)] << _PLACE_BITS | _LAST - index))
+    return int(highest)
 
 
 @kernel
 def _next_candidate(ranks: Ints, tops: Ints) -> int:
     """Take out the haplotype of the highest rank, or return -1 if none is left."""
-    rank = _highest(tops, 0, len(tops))
-    if rank == 0:
+    top, side = _highest(tops, 0, len(tops)), len(ranks) // len(tops)
+    if top >> _PLACE_BITS == 0:
         return -1
-    haplotype, side = _LAST - (rank & _LAST), len(ranks) // len(tops)
+    block = _LAST - (top & _LAST)
+    haplotype = block * side + _LAST - (_highest(ranks, block * side, side) & _LAST)
     ranks[haplotype] = 0
-    tops[haplotype // side] = _highest(ranks, haplotype // side * side, side)
+    tops[block] = _highest(ranks, block * side, side) >> _PLACE_BITS
     return haplotype
 
 
@@ -349,7 +360,6 @@ def _try_candidates(
         patience = _DISTANT_PATIENCE if facts[0, GROUP] >= 0 else _UNMATCHED_PATIENCE
         if last < _SHORT_LIST and distances[0] > _DISTANT and no_nearer >= patience:
             break
-    drop_query(ours, read, aligner)
 
 
 @kernel
@@ -357,11 +367,6 @@ def _measure_pairs(
     strings: Strings, pairs: Ints, aligner: Aligner, measure: Measure, limit: float, distances: Floats
 ) -> None:
     strings, aligner, measure = borrowed((strings, aligner, measure))
-    pair = 0
-    while pair < len(distances):
-        read = pairs[0, pair]
-        query = hold_query(strings, read, aligner)
-        while pair < len(distances) and pairs[0, pair] == read:
-            distances[pair] = _compare(query, strings, pairs[1, pair], aligner, measure, limit)[0]
-            pair += 1
-        drop_query(strings, read, aligner)
+    for pair in range(len(distances)):
+        query = hold_query(strings, pairs[0, pair], aligner)
+        distances[pair] = _compare(query, strings, pairs[1, pair], aligner, measure, limit)[0]

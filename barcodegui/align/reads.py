@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -49,15 +49,44 @@ class Reads:
         _encode_kmers(self.bases, self.starts, size, kmers)
         return kmers
 
-    def distinct_kmers(self, size: int) -> tuple[Ints, Ints]:
-        """The k-mers of each read, each once, and their reads."""
+    def distinct_kmers(self, size: int) -> "Lists":
+        """The k-mers of each read, each once."""
         return self.distinct(self.kmers(size), 2 * size)
 
-    def distinct(self, values: Ints, bits: int) -> tuple[Ints, Ints]:
-        """Given a value of so many bits for each base, or -1: those of each read, each once, and their reads."""
-        kept, counts = np.empty(len(values) + 1, np.int32), np.empty(len(self), np.int64)
-        total = _keep_distinct(values, self.starts, np.zeros(1 << bits, np.bool_), kept, counts)
-        return kept[:total], np.repeat(np.arange(len(self)), counts)
+    def distinct(self, values: Ints, bits: int) -> "Lists":
+        """Given a value of so many bits for each base, or -1: those of each read, each once."""
+        kept, starts = np.empty(len(values) + 1, np.int32), np.zeros(len(self) + 1, np.int64)
+        _keep_distinct(values, self.starts, np.zeros(1 << bits, np.bool_), kept, starts)
+        return Lists(kept[: starts[-1]], starts)
+
+
+class Lists(NamedTuple):
+    """Lists of numbers, end to end: list i is `values[starts[i]:starts[i + 1]]`."""
+
+    values: Ints
+    starts: Ints
+
+    def holders(self, size: int) -> "Lists":
+        """For each number below `size`, the lists that hold it, in order."""
+        holders, starts = np.empty(self.starts[-1], np.int32), np.zeros(size + 2, np.int64)
+        _invert(self.values, self.starts, holders, starts)
+        return Lists(holders, starts[:-1])
+
+
+@kernel
+def _invert(values: Ints, starts: Ints, holders: Ints, bounds: Ints) -> None:
+    """A counting sort. Each number's place is kept one further on, and so ends as the start of the next."""
+    for index in range(starts[-1]):
+        bounds[np.uint64(values[index] + 2)] += 1
+    total = 0
+    for value in range(len(bounds)):
+        total += bounds[value]
+        bounds[value] = total
+    for holder in range(len(starts) - 1):
+        for index in range(starts[holder], starts[holder + 1]):
+            slot = np.uint64(values[np.uint64(index)] + 1)
+            holders[np.uint64(bounds[slot])] = holder
+            bounds[slot] += 1
 
 
 @kernel
@@ -80,9 +109,9 @@ def _drop_gaps(codes: Codes, bases: Codes, starts: Ints) -> None:
 
 
 @kernel
-def _keep_distinct(values: Ints, starts: Ints, seen: Bools, kept: Ints, counts: Ints) -> int:
+def _keep_distinct(values: Ints, starts: Ints, seen: Bools, kept: Ints, bounds: Ints) -> None:
     total = 0
-    for read in range(len(counts)):
+    for read in range(len(starts) - 1):
         first = stop = total
         for position in range(starts[read], starts[read + 1]):
             kept[np.uint64(stop)] = values[np.uint64(position)]
@@ -93,8 +122,7 @@ def _keep_distinct(values: Ints, starts: Ints, seen: Bools, kept: Ints, counts: 
             seen[np.uint64(value)] = True
         for index in range(first, total):
             seen[np.uint64(kept[np.uint64(index)])] = False
-        counts[read] = total - first
-    return total
+        bounds[read + 1] = total
 
 
 @kernel

@@ -137,6 +137,14 @@ def measure_lower_triangle(codes: Codes, metric: Metric, job: Job, diploid: bool
     job.map(fill, range(0, len(codes), BLOCK)[::-1])
 
 
+def listed_distances(planes: Planes, firsts: Ints, seconds: Ints, metric: Metric, frequencies: Floats) -> Floats:
+    """The distance of each of these pairs of sequences; NaN where it shares too few sites."""
+    pairs, distances = np.array([firsts, seconds], np.int64), np.empty(len(firsts))
+    least = metric.min_overlap * planes.copies
+    _measure_listed(planes.blocks, planes.lengths, metric.model_index, least, frequencies, pairs, distances)
+    return distances
+
+
 def diameters(codes: Codes, groups: Sequence[Ints], metric: Metric, job: Job, diploid: bool = False) -> Floats:
     """The greatest distance within each group of rows; NaN where no pair has one."""
     groups = [rows[:: -(-len(rows) // MAX_DIAMETER_ROWS) or 1] for rows in groups]
@@ -206,6 +214,15 @@ def _pair_distance(
     if not enough_overlap(shared, length, their_length, least):
         return math.nan
     return corrected_distance(model, shared, transversions, transitions, ct, frequencies)
+
+
+@kernel
+def _measure_listed(
+    blocks: Words, lengths: Ints, model: int, least: int, frequencies: Floats, pairs: Ints, distances: Floats
+) -> None:
+    for pair in range(len(distances)):
+        i, j = pairs[0, pair], pairs[1, pair]
+        distances[pair] = _pair_distance(blocks, i, lengths[i], blocks, j, lengths[j], model, least, frequencies)
 
 
 @kernel

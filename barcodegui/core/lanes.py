@@ -130,6 +130,29 @@ def moved(lanes: Lanes, steps: int, filler: Lanes) -> Lanes:
     return np.concatenate([filler, lanes, filler])[WIDTH - steps : 2 * WIDTH - steps]
 
 
+def _counting_equals(instruction: str) -> Callable[..., Any]:
+    def typing(_context: Any, one: Any, other: Any) -> Any:
+        def build(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+            unlike = builder.bitcast(builder.icmp_signed("!=", *arguments), ir.IntType(WIDTH))
+            return builder.zext(getattr(builder, instruction)(unlike, ir.IntType(1)(0)), ir.IntType(64))
+
+        return types.int64(_LANES, _LANES), build
+
+    return typing
+
+
+@_compiled_as(_counting_equals("cttz"))
+def equal_at_start(one: Lanes, other: Lanes) -> int:
+    """Count the lanes before the first that differs."""
+    return int(np.logical_and.accumulate(one == other).sum())
+
+
+@_compiled_as(_counting_equals("ctlz"))
+def equal_at_end(one: Lanes, other: Lanes) -> int:
+    """Count the lanes after the last that differs."""
+    return int(np.logical_and.accumulate((one == other)[::-1]).sum())
+
+
 def _define_operator(function: Callable[..., Any], instruction: str) -> None:
     def typing(_context: Any, one: Any, other: Any) -> Any:
         return _LANES(_LANES, _LANES), lambda _context, builder, _signature, both: getattr(builder, instruction)(*both)

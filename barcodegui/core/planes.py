@@ -87,6 +87,12 @@ def _fill(
 
 
 @inline
+def lowest_bit(word: np.uint64) -> int:
+    """The place of the lowest bit that is set."""
+    return popcount(~word & word - np.uint64(1))
+
+
+@inline
 def compare_pair(ours: Words, i: int, theirs: Words, j: int) -> tuple[int, int, int, int]:
     """Shared sites, transversions, transitions and C-T transitions between two packed sequences."""
     shared = transversions = transitions = pyrimidine_transitions = 0

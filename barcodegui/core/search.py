@@ -8,10 +8,11 @@ import numpy as np
 
 from barcodegui.core.alignment import haplotypes
 from barcodegui.core.arrays import Codes, Floats, Ints, Words, aligned_zeros, group_members
-from barcodegui.core.distance import SATURATED, Metric, P, corrected_distance, enough_overlap
+from barcodegui.core.distance import SATURATED, Metric, P, corrected_distance, enough_overlap, listed_distances
 from barcodegui.core.job import Job
 from barcodegui.core.kernels import borrowed, inline, kernel
-from barcodegui.core.planes import BLOCK, add_block_differences, compare_pair, pack, variable_sites_first
+from barcodegui.core.memo import Memo
+from barcodegui.core.planes import BLOCK, add_block_differences, compare_pair, lowest_bit, pack, variable_sites_first
 
 GROUP, ROW, OVERLAP, DIFFERENCES, COUNT, SECOND = range(6)
 MILLIONTHS = 1e6  # the unit of SECOND, which shares an array with whole numbers
@@ -79,8 +80,12 @@ class Index(Protocol):
         """
         ...
 
+    def pair_distances(self, firsts: Ints, seconds: Ints, metric: Metric) -> Floats:
+        """The distance of each of these pairs of rows; NaN where it overlaps too little."""
+        ...
 
-class AlignedIndex:
+
+class AlignedIndex(Memo):
     def __init__(self, codes: Codes, owners: Ints, diploid: bool = False) -> None:
         distinct, self.haplotype = haplotypes(codes)
         self._members, self._starts = group_members(self.haplotype, len(distinct))
@@ -94,7 +99,7 @@ class AlignedIndex:
         planes, copies = self._planes, self._planes.copies
         packed = pack(queries, copies == 2, sites=self._sites)
         hits = Hits.empty(len(queries), keep)
-        frequencies = metric.frequencies(planes, np.diff(self._starts))
+        frequencies = self._frequencies(metric)
         skipped = np.full(len(queries), -1, np.int64) if skip is None else skip.astype(np.int64)
         groups = np.require(groups, np.int64, ["C", "W"])
 
@@ -122,6 +127,21 @@ class AlignedIndex:
         job.map_ranges(scan, len(queries), max(8, min(128, 20_000_000 // max(1, len(planes)))))
         hits.facts[..., OVERLAP : DIFFERENCES + 1] = -(-hits.facts[..., OVERLAP : DIFFERENCES + 1] // copies)
         return hits
+
+    def pair_distances(self, firsts: Ints, seconds: Ints, metric: Metric) -> Floats:
+        pairs = self.haplotype[firsts], self.haplotype[seconds]
+        return listed_distances(self._planes, *pairs, metric, self._frequencies(metric))
+
+    def _frequencies(self, metric: Metric) -> Floats:
+        return self.derived(metric.distance, lambda: metric.frequencies(self._planes, np.diff(self._starts)))
+
+
+@kernel
+def differing_share(model: int, distance: float) -> float:
+    """The most that a pair within this distance can differ, as a share of its sites. No model gives less than JC69."""
+    if distance >= SATURATED:
+        return 1.0
+    return distance if model == P else 0.75 - 0.75 * math.exp(-distance / 0.75)
 
 
 @kernel
@@ -160,11 +180,12 @@ def _comes_before(distances: Floats, facts: Ints, index: int, distance: float, o
 
 
 @inline
-def _least(differences: Ints) -> int:
-    least = differences[0]
-    for lane in range(BLOCK):
-        least = min(least, differences[lane])
-    return int(least)
+def _within(differences: Ints, first: int, most: int) -> np.uint64:
+    """A bit for each of 64 lanes that has at most so many differences."""
+    marks = np.uint64(0)
+    for lane in range(64):
+        marks |= np.uint64(differences[np.uint64(first + lane)] <= most) << np.uint64(lane)
+    return marks
 
 
 @kernel
@@ -188,37 +209,41 @@ def _scan(
     facts: Ints,
 ) -> None:
     queries, blocks, frequencies, distances, facts = borrowed((queries, blocks, frequencies, distances, facts))
-    last = distances.shape[1] - 1
+    last, words = distances.shape[1] - 1, blocks.shape[1]
+    shares = np.ones(stop - start)  # of its sites, the most at which a better hit can differ from each query
     for block in range(len(blocks)):
         for query in range(start, stop):
-            # No model gives less than JC69 does, which bounds the differences that a better hit can have.
-            worst = distances[query, last]
-            share = 1.0 if worst >= SATURATED else worst if model == P else 0.75 - 0.75 * math.exp(-worst / 0.75)
+            share = shares[query - start]
             most = int(share * query_lengths[query] + 1e-6)
             # The most variable sites come first, and often leave no rival for which to count the rest.
-            words = blocks.shape[1]
             for lane in range(BLOCK):
                 differences[lane] = 0
             add_block_differences(queries, query, blocks, block, np.int64(0), words // 2, differences)
-            if _least(differences) > most:
+            if not _within(differences, 0, most) | _within(differences, 64, most):
                 continue
             add_block_differences(queries, query, blocks, block, words // 2, words, differences)
-            if _least(differences) > most:
-                continue
-            for lane in range(min(BLOCK, len(lengths) - block * BLOCK)):
-                if differences[lane] > most:
-                    continue
-                haplotype = block * BLOCK + lane
-                shared, transversions, transitions, ct = compare_pair(queries, query, blocks, haplotype)
-                unlike = transversions + transitions
-                if unlike > share * shared + 1e-6:
-                    continue
-                if not enough_overlap(shared, query_lengths[query], lengths[haplotype], least):
-                    continue
-                distance = corrected_distance(model, shared, transversions, transitions, ct, frequencies)
-                if distance > distances[query, last]:
-                    continue
-                for member in range(starts[haplotype], starts[haplotype + 1]):
-                    row = members[member]
-                    if groups[row] >= 0 and owners[row] != skip[query]:
-                        offer(distances[query], facts[query], distance, groups[row], row, shared, unlike)
+            for first in range(0, BLOCK, 64):
+                marks = _within(differences, first, most)
+                while marks:
+                    lane, marks = first + lowest_bit(marks), marks & marks - np.uint64(1)
+                    haplotype = block * BLOCK + lane
+                    if haplotype >= len(lengths):
+                        break
+                    if differences[lane] > share * min(query_lengths[query], lengths[haplotype]) + 1e-6:
+                        continue
+                    shared, transversions, transitions, ct = compare_pair(queries, query, blocks, haplotype)
+                    unlike = transversions + transitions
+                    if unlike > share * shared + 1e-6:
+                        continue
+                    if not enough_overlap(shared, query_lengths[query], lengths[haplotype], least):
+                        continue
+                    distance = corrected_distance(model, shared, transversions, transitions, ct, frequencies)
+                    worst = distances[query, last]
+                    if distance > worst:
+                        continue
+                    for member in range(starts[haplotype], starts[haplotype + 1]):
+                        row = members[member]
+                        if groups[row] >= 0 and owners[row] != skip[query]:
+                            offer(distances[query], facts[query], distance, groups[row], row, shared, unlike)
+                    if distances[query, last] < worst:
+                        share = shares[query - start] = differing_share(model, distances[query, last])

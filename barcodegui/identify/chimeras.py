@@ -5,10 +5,11 @@ where a read's differences from its nearest species crowd towards one end, which
 """
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
-from barcodegui.align.differences import DIFFERENT, NOT_COMPARED, SAME, compare_sites
+from barcodegui.align.differences import DIFFERENT, NOT_COMPARED, SAME, compare_in_pairs, compare_sites
 from barcodegui.core.arrays import Bools, Codes, Floats, Ints
 from barcodegui.core.distance import Metric
 from barcodegui.core.job import Job
@@ -16,6 +17,9 @@ from barcodegui.core.kernels import kernel
 from barcodegui.core.search import Hits
 from barcodegui.library.read_checks import measure
 from barcodegui.library.training import Training
+
+if TYPE_CHECKING:
+    from barcodegui.align.pairwise import UnalignedIndex
 
 LEAST_VOTES = 3  # for each parent on its own side; also the least that two parents must gain over any one reference
 LEAST_SCORE = 18.0  # see `_score`
@@ -57,13 +61,12 @@ class _Pairs:
     is_chimera: Bools
 
     @classmethod
-    def among(cls, training: Training, reads: Codes, candidates: Ints) -> "_Pairs":
+    def among(cls, training: Training, reads: Codes, candidates: Ints, states: Codes) -> "_Pairs":
         """A short candidate may fit its own side best, and yet cast no votes on the other, so each cover is tried."""
         shape = len(_COVERS), len(reads)
         slots, spans = np.zeros((2, *shape, 2), np.int64)
         breaks, gain = np.zeros((2, *shape), np.int64)
         votes = np.zeros((*shape, 2, 4), np.int64)
-        states = compare_sites(reads, training.codes, candidates, training.aligned)
         _choose_parents(states, reads, _COVERS, slots, breaks)
         for trial in range(len(_COVERS)):
             _count_votes(states, slots[trial], breaks[trial], votes[trial], gain[trial], spans[trial])
@@ -98,7 +101,8 @@ def find_chimeras(training: Training, reads: Codes, hits: Hits, job: Job) -> dic
 
     def examine(batch: tuple[Ints, Ints]) -> dict[int, Chimera]:
         chosen, parents = batch
-        found = _examine(training, reads[chosen], hits.row[chosen, :_SCREENED], parents, job.inner())
+        width = reads.shape[1] if training.aligned else int(last[chosen].max()) + 1
+        found = _examine(training, reads[chosen, :width], hits.row[chosen, :_SCREENED], parents, job.inner())
         return {int(chosen[index]): chimera for index, chimera in found.items()}
 
     return {row: chimera for found in job.map(examine, batches) for row, chimera in found.items()}
@@ -118,28 +122,35 @@ def _examine(training: Training, reads: Codes, nearest: Ints, parents: Ints, job
     # A short reference that lies within one parent's part is nearest, but shows nothing of the break.
     screened, short = nearest.copy(), np.flatnonzero(parents[nearest[:, 0]] < 0)
     screened[short] = search(reads[short], _SCREENED)
-    states = compare_sites(
-        reads, training.codes, screened[:, : _SCREENED if training.aligned else _SCREENED_PAIRS], training.aligned
-    )
+    states = _compare(training, reads, screened[:, : _SCREENED if training.aligned else _SCREENED_PAIRS])
     unevenness, breaks, worse_start = np.zeros(len(reads)), np.zeros(len(reads), np.int64), np.zeros(len(reads), bool)
     _find_uneven(states, unevenness, breaks, worse_start)
 
     rows = np.flatnonzero(unevenness >= UNEVEN)
     others = search(_one_side(reads[rows], breaks[rows], worse_start[rows]), _SEARCHED)
     candidates = np.hstack([screened[rows], np.where(nearest == screened, -1, nearest)[rows], others])
-    pairs = _Pairs.among(training, reads[rows], candidates)
+    states = np.hstack([states[rows], _compare(training, reads[rows], candidates[:, states.shape[1] :])])
+    pairs = _Pairs.among(training, reads[rows], candidates, states)
 
     # The nearest species may only be a relative of the parent on its side, so that side is searched too.
     kept = (pairs.votes.min(axis=1) > 0) & (pairs.gain > 0) & (pairs.score > HOPELESS_SCORE)
     rows = rows[kept]
     others = search(_one_side(reads[rows], pairs.breaks[kept], ~worse_start[rows]), _SEARCHED)
-    pairs = _Pairs.among(training, reads[rows], np.hstack([candidates[kept], others]))
+    states = np.hstack([states[kept], _compare(training, reads[rows], others)])
+    pairs = _Pairs.among(training, reads[rows], np.hstack([candidates[kept], others]), states)
 
     species = training.labels[pairs.parents]
     return {
         int(rows[index]): Chimera(_pair(pairs.parents[index]), _pair(pairs.spans[index]), _pair(pairs.votes[index]))
         for index in np.flatnonzero(pairs.is_chimera & (species[:, 0] != species[:, 1])).tolist()
     }
+
+
+def _compare(training: Training, reads: Codes, rows: Ints) -> Codes:
+    if training.aligned:
+        return compare_sites(reads, training.codes, rows, aligned=True)
+    index = cast("UnalignedIndex", training.index)
+    return compare_in_pairs(reads, index.strings, np.where(rows >= 0, index.haplotype[rows], -1))
 
 
 def _pair(values: Ints) -> tuple[int, int]:
@@ -182,27 +193,28 @@ def _score(all_votes: Ints, gain: Ints) -> Floats:
 @kernel
 def _find_uneven(states: Codes, unevenness: Floats, breaks: Ints, worse_start: Bools) -> None:
     """For each read, the cut that divides its differences from any one reference most unevenly."""
+    columns, passed = np.empty((2, states.shape[2] + 1), np.int64)  # of each difference, and the sites before it
     for read in range(len(states)):
         for slot in range(states.shape[1]):
-            track, sites, total = states[read, slot], 0, 0
-            for column in range(len(track)):
-                sites += track[column] != NOT_COMPARED
-                total += track[column] == DIFFERENT
-            passed = before = 0
-            for column in range(len(track)):
-                if track[column] == DIFFERENT:
-                    for after in range(2):  # The best cut lies just before a difference, or just after one.
-                        share, differences = (passed + after) / sites, before + after
-                        excess = differences - share * total
-                        close_share = 1 - share if excess > 0 else share
-                        close_differences = total - differences if excess > 0 else differences
-                        if not CLOSE_SIDE_LENGTH <= close_share <= 1 - LEAST_SIDE:
-                            continue
-                        chi_square = excess * excess / (total * share * (1 - share))
-                        if chi_square > unevenness[read] and close_differences <= CLOSE_SIDE * close_share * sites:
-                            unevenness[read], breaks[read], worse_start[read] = chi_square, column + after, excess > 0
-                    before += 1
-                passed += track[column] != NOT_COMPARED
+            sites = total = 0
+            for column in range(states.shape[2]):
+                columns[np.uint64(total)], passed[np.uint64(total)] = column, sites
+                sites += states[read, slot, column] != NOT_COMPARED
+                total += states[read, slot, column] == DIFFERENT
+            for before in range(total):
+                for after in range(2):  # The best cut lies just before a difference, or just after one.
+                    share, differences = (passed[before] + after) / sites, before + after
+                    excess = differences - share * total
+                    close_share = 1 - share if excess > 0 else share
+                    close_differences = total - differences if excess > 0 else differences
+                    chi_square = excess * excess / (total * share * (1 - share))
+                    if (
+                        chi_square > unevenness[read]
+                        and CLOSE_SIDE_LENGTH <= close_share <= 1 - LEAST_SIDE
+                        and close_differences <= CLOSE_SIDE * close_share * sites
+                    ):
+                        unevenness[read], breaks[read] = chi_square, columns[before] + after
+                        worse_start[read] = excess > 0
 
 
 @kernel
@@ -261,23 +273,29 @@ def _count_votes(states: Codes, slots: Ints, breaks: Ints, votes: Ints, gain: In
     width = states.shape[2]
     model = np.empty(width, np.uint8)
     for read in range(len(states)):
-        for column in range(width):
-            side = 0 if column < breaks[read] else 1
-            own, other = states[read, slots[read, side], column], states[read, slots[read, 1 - side], column]
-            model[column] = own
-            votes[read, side, SHARED] += own != NOT_COMPARED and other != NOT_COMPARED
-            if own == DIFFERENT:
-                votes[read, side, AGAINST if other == SAME else NEITHER] += 1
-            elif own == SAME and other == DIFFERENT:
-                if side == 0 or votes[read, side, FOR] == 0:
-                    spans[read, side] = column
-                votes[read, side, FOR] += 1
+        for side in range(2):
+            start, stop = (breaks[read], width) if side else (0, breaks[read])
+            own, other = states[read, slots[read, side], start:stop], states[read, slots[read, 1 - side], start:stop]
+            shared = against = neither = in_favour = last = 0
+            first = width
+            for step in range(stop - start):
+                model[np.uint64(start + step)] = own[step]
+                is_for = (own[step] == SAME) & (other[step] == DIFFERENT)
+                shared += (own[step] != NOT_COMPARED) & (other[step] != NOT_COMPARED)
+                against += (own[step] == DIFFERENT) & (other[step] == SAME)
+                neither += (own[step] == DIFFERENT) & (other[step] != SAME)
+                in_favour += is_for
+                first, last = min(first, step if is_for else width), max(last, step if is_for else 0)
+            votes[read, side, FOR], votes[read, side, AGAINST] = in_favour, against
+            votes[read, side, NEITHER], votes[read, side, SHARED] = neither, shared
+            if in_favour:
+                spans[read, side] = start + (first if side else last)
         gain[read] = width
         for slot in range(states.shape[1]):
             compared = saved = 0
             for column in range(width):
-                if model[column] != NOT_COMPARED and states[read, slot, column] != NOT_COMPARED:
-                    compared += 1
-                    saved += int(states[read, slot, column] == DIFFERENT) - int(model[column] == DIFFERENT)
+                ours, theirs = model[column], states[read, slot, column]
+                compared += (ours != NOT_COMPARED) & (theirs != NOT_COMPARED)
+                saved += int((ours == SAME) & (theirs == DIFFERENT)) - int((ours == DIFFERENT) & (theirs == SAME))
             if compared >= WHOLE * (votes[read, 0, SHARED] + votes[read, 1, SHARED]):
                 gain[read] = min(gain[read], saved)

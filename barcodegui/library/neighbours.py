@@ -2,20 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
-from barcodegui.core.arrays import Codes, Floats, Ints, group_members
-from barcodegui.core.distance import DEFAULT_METRIC, Metric, distances_between
+from barcodegui.core.arrays import Codes, Ints, group_members
+from barcodegui.core.distance import DEFAULT_METRIC, Metric
 from barcodegui.core.job import Job
 from barcodegui.core.search import Hits
 from barcodegui.library.matches import beyond_list
 from barcodegui.library.specimens import Locus, Reference
 from barcodegui.library.training import Training
-
-if TYPE_CHECKING:
-    from barcodegui.align.pairwise import UnalignedIndex
 
 ROWS_PER_HAPLOTYPE = 20
 
@@ -76,14 +72,6 @@ def aligned_around(training: Training, rows: Ints, query: Codes) -> tuple[Traini
 
     codes = align_neighbourhood(query, local.codes)
     return replace(local, codes=codes[1:], aligned=True), codes[0]
-
-
-def distances_from(training: Training, row: int, others: Ints, metric: Metric, job: Job) -> Floats:
-    """From one row to some others; NaN where a pair overlaps too little."""
-    if training.aligned:
-        pair = training.codes[[row]], training.codes[others]
-        return distances_between(*pair, metric, job.inner(), training.diploid).ravel()
-    return cast("UnalignedIndex", training.index).distances_from(row, others, metric)
 
 
 def widened(

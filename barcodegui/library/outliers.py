@@ -6,10 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from barcodegui.align.reads import spaced
-from barcodegui.core.arrays import Floats, Ints, group_members
+from barcodegui.core.arrays import Ints, group_members, ranges
 from barcodegui.core.distance import SATURATED, Metric
 from barcodegui.core.job import Job
-from barcodegui.library.neighbours import distances_from
 from barcodegui.library.specimens import Reference
 from barcodegui.library.training import Training
 from barcodegui.taxonomy.ranks import Rank
@@ -18,7 +17,7 @@ from barcodegui.taxonomy.ranks import Rank
 LEAST_STRAY_DISTANCE, STRAY_FACTOR = 0.1, 1.25
 SOLE_STRAY_FACTOR = 2.5  # for a species' only specimen, which has just its congeners to contradict it
 STRAY_LEAD = 2.0  # and this many times as far from them as two of them are from each other
-_GAUGED_SPECIES, _MOST_RELATIVES = 150, 40
+_GAUGED_SPECIES, _MOST_RELATIVES, _FIRST_RELATIVES = 150, 40, 3
 
 
 @dataclass(frozen=True)
@@ -39,20 +38,30 @@ def find_outliers(reference: Reference, training: Training, rows: Ints, metric: 
     members, starts = training.derived(
         "rows by genus", lambda: group_members(np.append(genera, -1)[training.labels], int(genera.max()) + 1)
     )
-    found = []
-    for row in rows[np.diff(starts)[genera[training.labels[rows]]] > 2].tolist():
+    rows, found = rows[np.diff(starts)[genera[training.labels[rows]]] > 2], []
+    gap = _usual_gap(training, metric, job) if len(rows) else 0.0
+    factors = np.where(training.sizes[training.labels[rows]] > 1, STRAY_FACTOR, SOLE_STRAY_FACTOR)
+    limits = np.maximum(LEAST_STRAY_DISTANCE, factors * gap)
+    # A few rows of its species, or else of its genus, nearly always clear a row.
+    by_species = training.derived("members of species", lambda: group_members(training.labels, len(genera)))
+    for (held, bounds), group_of in ((by_species, np.arange(len(genera))), ((members, starts), genera)):
+        groups = group_of[training.labels[rows]]
+        indices, asker = ranges(bounds[groups], np.minimum(np.diff(bounds)[groups], _FIRST_RELATIVES))
+        is_other = training.owners[held[indices]] != training.owners[rows[asker]]
+        asker, others = asker[is_other], held[indices[is_other]]
+        distances = training.index.pair_distances(rows[asker], others, metric)
+        cleared = asker[(distances <= limits[asker]) & (distances < SATURATED)]
+        rows, limits = np.delete(rows, cleared), np.delete(limits, cleared)
+    for row, limit in zip(rows.tolist(), limits.tolist(), strict=True):
         job.check()
         label = training.labels[row]
         relatives = members[starts[genera[label]] : starts[genera[label] + 1]]
         relatives = relatives[training.owners[relatives] != training.owners[row]]
         own = relatives[training.labels[relatives] == label]
-        factor = STRAY_FACTOR if len(own) else SOLE_STRAY_FACTOR
-        limit = max(LEAST_STRAY_DISTANCE, factor * _usual_gap(training, metric, job))
-        # Its own species is tried first, since that nearly always settles it.
-        if len(own) and not _nearest(training, row, own[spaced(len(own), _MOST_RELATIVES)], metric, job) > limit:
+        if len(own) and not _nearest(training, row, own[spaced(len(own), _MOST_RELATIVES)], metric) > limit:
             continue
-        distance = _nearest(training, row, relatives, metric, job)
-        if distance > limit and STRAY_LEAD * _closest_pair(training, relatives, metric, job) < distance:
+        distance = _nearest(training, row, relatives, metric)
+        if distance > limit and STRAY_LEAD * _closest_pair(training, relatives, metric) < distance:
             found.append(Outlier(row, distance, len(np.unique(training.owners[own]))))
     return found
 
@@ -78,17 +87,17 @@ def _usual_gap(training: Training, metric: Metric, job: Job) -> float:
     return training.derived(("usual gap", metric.metric), measure)
 
 
-def _nearest(training: Training, row: int, others: Ints, metric: Metric, job: Job) -> float:
+def _nearest(training: Training, row: int, others: Ints, metric: Metric) -> float:
     """Aligned rows that do not overlap show nothing, and give NaN. Unaligned ones with nothing in common are far."""
-    distances: Floats = distances_from(training, row, others, metric, job)
+    distances = training.index.pair_distances(np.full(len(others), row), others, metric)
     if np.isnan(distances).all():
         return math.nan if training.aligned else math.inf
     least = float(np.nanmin(distances))
     return least if least < SATURATED else math.inf
 
 
-def _closest_pair(training: Training, rows: Ints, metric: Metric, job: Job) -> float:
+def _closest_pair(training: Training, rows: Ints, metric: Metric) -> float:
     some = rows[np.argsort(training.labels[rows], kind="stable")][:_MOST_RELATIVES]
     others = (some[training.owners[some] != training.owners[row]] for row in some[:3].tolist())
-    found = [_nearest(training, row, rest, metric, job) for row, rest in zip(some.tolist(), others, strict=False)]
+    found = [_nearest(training, row, rest, metric) for row, rest in zip(some.tolist(), others, strict=False)]
     return min((distance for distance in found if not math.isnan(distance)), default=math.inf)

@@ -9,12 +9,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from barcodegui.align.reads import Reads, spaced
+from barcodegui.align.reads import Lists, Reads, spaced
 from barcodegui.core.alphabet import BASE_INDEX, MISSING
 from barcodegui.core.arrays import Codes, Floats, Ints, Words, aligned_zeros
 from barcodegui.core.job import Job
-from barcodegui.core.kernels import fast_kernel, inline, kernel, popcount
-from barcodegui.core.planes import BLOCK, KETO, KNOWN, PYRIMIDINE, pack
+from barcodegui.core.kernels import borrowed, fast_kernel, kernel, popcount
+from barcodegui.core.planes import BLOCK, KETO, KNOWN, PYRIMIDINE, lowest_bit, pack
 from barcodegui.library.signatures import Signatures
 from barcodegui.library.training import Training, read_lengths
 
@@ -23,7 +23,8 @@ _COMMON_SHARE, _COMMON_SPECIES = 0.1, 50  # a k-mer that more species hold is pa
 _PAIRS, _PARTNER = 400, 2  # the rates of the sites are learnt from species and their second nearest
 _FREE_SHARE = 0.8  # of a query's sites; a reference that covers fewer is taken to be less akin
 _LEAST_SHARED = 1e-3  # of the k-mers
-_STRIDE = 32  # dissimilarities that are passed over at once if none is small enough
+_STRIDE = 64  # dissimilarities that are looked at together, and so the most that a list can be cut down to quickly
+_FINITE = np.finfo(np.float32).max
 _CELLS = 1 << 18  # dissimilarities that are held at a time
 
 
@@ -140,24 +141,20 @@ class _Kmers:
     """The cosine between sets of k-mers, each weighted by how few species hold it."""
 
     def __init__(self, codes: Codes) -> None:
-        kmers, holders = _kmers_in_order(codes)
-        counts = np.bincount(kmers, minlength=4**KMER_LENGTH)
+        kmers = Reads.of_rows(codes).distinct_kmers(KMER_LENGTH)
+        self._holders = kmers.holders(4**KMER_LENGTH)
+        counts = np.diff(self._holders.starts)
         rare = counts <= max(_COMMON_SPECIES, _COMMON_SHARE * len(codes))
         self._weights = (rare * np.log((len(codes) + 2) / (counts + 1)) ** 2).astype(np.float32)
-        self._scales = self._inverse_lengths(kmers, holders, len(codes))
-        self._holders = (np.sort((kmers << 32 | holders)[rare[kmers]])).astype(np.uint32)
-        self._postings = np.concatenate([[0], np.cumsum(counts * rare)])
-
-    def _inverse_lengths(self, kmers: Ints, holders: Ints, rows: int) -> Floats:
-        return (np.maximum(np.bincount(holders, self._weights[kmers], rows), 1e-9) ** -0.5).astype(np.float32)
+        self._scales = np.empty(len(codes), np.float32)
+        _inverse_lengths(kmers, self._weights, self._scales)
 
     def table(self, queries: Codes) -> Floats:
         """The cosines, negated so that the least is the most akin."""
-        kmers, askers = _kmers_in_order(queries)
-        table = np.zeros((len(queries), len(self._scales)), np.float32)
-        weights = -self._weights[kmers] * self._inverse_lengths(kmers, askers, len(queries))[askers]
-        _add_kmers(kmers, askers, weights, self._postings, self._holders, table)
-        table *= self._scales
+        kmers, scales = Reads.of_rows(queries).distinct_kmers(KMER_LENGTH), np.empty(len(queries), np.float32)
+        table = np.empty((len(queries), len(self._scales)), np.float32)
+        _inverse_lengths(kmers, self._weights, scales)
+        _cosines(kmers, scales, self._weights, self._holders, self._scales, table)
         return table
 
     @staticmethod
@@ -166,18 +163,29 @@ class _Kmers:
         return scaled
 
 
-def _kmers_in_order(codes: Codes) -> tuple[Ints, Ints]:
-    """Each row's distinct k-mers, and their rows. In order, the same set of them always gives the same rounded sum."""
-    kmers, rows = Reads.of_rows(codes).distinct_kmers(KMER_LENGTH)
-    return np.sort(rows << 2 * KMER_LENGTH | kmers) & 4**KMER_LENGTH - 1, rows
+@kernel
+def _inverse_lengths(kmers: Lists, weights: Floats, scales: Floats) -> None:
+    for row in range(len(scales)):
+        total = 0.0
+        for index in range(kmers.starts[row], kmers.starts[row + 1]):
+            total += weights[np.uint32(kmers.values[np.uint64(index)])]
+        scales[row] = max(total, 1e-9) ** -0.5
 
 
 @kernel
-def _add_kmers(kmers: Ints, askers: Ints, weights: Floats, postings: Ints, holders: Ints, table: Floats) -> None:
-    for index in range(len(kmers)):
-        asker, weight = np.uint64(askers[index]), weights[index]
-        for posting in range(postings[kmers[index]], postings[kmers[index] + 1]):
-            table[asker, holders[np.uint64(posting)]] += weight
+def _cosines(
+    kmers: Lists, scales: Floats, weights: Floats, holders: Lists, their_scales: Floats, table: Floats
+) -> None:
+    for query in range(len(table)):
+        row = table[query]
+        for species in range(len(row)):
+            row[species] = 0
+        for kmer in kmers.values[kmers.starts[query] : kmers.starts[query + 1]]:
+            weight = -weights[kmer] * scales[query]
+            for posting in range(holders.starts[kmer], holders.starts[kmer + 1] if weight else 0):
+                row[np.uint32(holders.values[np.uint64(posting)])] += weight
+        for species in range(len(row)):
+            row[species] *= their_scales[species]
 
 
 @fast_kernel
@@ -212,40 +220,59 @@ def _weigh_sites(ours: Words, theirs: Words, weights: Ints, unrelated: float, su
 @kernel
 def _keep_least(table: Floats, groups: Ints, hidden: Ints, taxa: Ints, found: Ints, values: Floats) -> None:
     """For each row of the table, its least values in order and their columns, and then an outsider for each rank."""
-    last = found.shape[1] - len(taxa) - 1
+    table, groups, taxa, found, values = borrowed((table, groups, taxa, found, values))
+    keep, species = found.shape[1] - len(taxa), len(groups)
+    row, lowest = np.full(-(-species // _STRIDE) * _STRIDE, np.inf, np.float32), np.empty(_STRIDE, np.float32)
+    others, columns = row.copy(), np.empty(species, np.int64)
     for query in range(len(found)):
-        row, columns, least, left_out = table[query], found[query], values[query], hidden[query]
-        bar = least[last]
-        for start in range(0, len(groups), _STRIDE):
-            stop = min(start + _STRIDE, len(groups))
-            if stop - start == _STRIDE and not _any_below(table, query, start, bar):
-                continue
-            for column in range(start, stop):
-                if row[np.uint64(column)] < bar and groups[column] != left_out:
-                    slot = last
-                    while slot and least[slot - 1] > row[column]:
-                        least[slot], columns[slot] = least[slot - 1], columns[slot - 1]
-                        slot -= 1
-                    least[slot], columns[slot] = row[column], column
-                    bar = least[last]
-        for rank in range(len(taxa) if columns[last] >= 0 else 0):
-            own, slot, filled = taxa[rank], last + 1 + rank, True
-            taxon, bar = own[columns[0]], least[slot]
-            for listed in columns[: last + 1]:
+        for column in range(species):
+            value = table[query, column]
+            row[column] = np.float32(np.inf) if groups[column] == hidden[query] else value
+        _list_least(row, lowest, columns, found[query, :keep], values[query, :keep])
+        for rank in range(len(taxa) if found[query, keep - 1] >= 0 else 0):
+            own, slot, filled = taxa[rank], keep + rank, True
+            taxon = own[found[query, 0]]
+            for listed in found[query, :keep]:
                 filled &= own[listed] == taxon
-            for start in range(0, len(groups) if filled else 0, _STRIDE):
-                stop = min(start + _STRIDE, len(groups))
-                if stop - start == _STRIDE and not _any_below(table, query, start, bar):
-                    continue
-                for column in range(start, stop):
-                    if row[column] < bar and own[column] != taxon and own[column] >= 0 and groups[column] != left_out:
-                        bar = least[slot] = row[column]
-                        columns[slot] = column
+            if filled:
+                for column in range(species):
+                    others[column] = np.float32(np.inf) if (own[column] == taxon) | (own[column] < 0) else row[column]
+                _list_least(others, lowest, columns, found[query, slot : slot + 1], values[query, slot : slot + 1])
 
 
-@inline
-def _any_below(table: Floats, query: int, start: int, bar: float) -> bool:
-    found = False
-    for step in range(_STRIDE):
-        found |= table[query, np.uint64(start + step)] < bar
-    return found
+@kernel
+def _list_least(row: Floats, lowest: Floats, columns: Ints, found: Ints, least: Floats) -> None:
+    """List the least finite values in order, with the earlier of equals first. `lowest` and `columns` are scratch.
+
+    The least value at each place of a stride gives a bar that few more than the wanted values reach.
+    """
+    for place in range(_STRIDE):
+        lowest[place] = np.inf
+    for start in range(0, len(row), _STRIDE):
+        for place in range(_STRIDE):
+            value = row[np.uint64(start + place)]
+            lowest[place] = value if value < lowest[place] else lowest[place]
+    bar = _FINITE
+    for place in range(_STRIDE):
+        reached = np.int32(0)
+        for other in range(_STRIDE):
+            reached = np.int32(reached + (lowest[other] <= lowest[place]))
+        bar = min(bar, lowest[place] if reached >= len(found) else _FINITE)
+    count = 0
+    for start in range(0, len(row), _STRIDE):
+        marks = np.uint64(0)
+        for place in range(_STRIDE):
+            marks |= np.uint64(row[np.uint64(start + place)] <= bar) << np.uint64(place)
+        while marks:
+            columns[np.uint64(count)] = start + lowest_bit(marks)
+            count += 1
+            marks &= marks - np.uint64(1)
+    last = len(found) - 1
+    for column in columns[:count]:
+        value = row[np.uint64(column)]
+        if value < least[last]:
+            slot = last
+            while slot and least[np.uint64(slot - 1)] > value:
+                least[np.uint64(slot)], found[np.uint64(slot)] = least[np.uint64(slot - 1)], found[np.uint64(slot - 1)]
+                slot -= 1
+            least[np.uint64(slot)], found[np.uint64(slot)] = value, column

@@ -31,8 +31,8 @@ class Characters(NamedTuple):
             values, starts = np.empty(codes.size, kind), np.zeros(len(codes) + 1, np.int64)
             _spell_sites(np.require(codes, requirements=["C", "W"]), BASE_INDEX, values, starts)
             return cls(values, starts)
-        kmers, rows = Reads.of_rows(codes).distinct_kmers(SIGNATURE_KMER)
-        return cls(kmers.astype(np.uint16), np.searchsorted(rows, np.arange(len(codes) + 1)))
+        kmers = Reads.of_rows(codes).distinct_kmers(SIGNATURE_KMER)
+        return cls(kmers.values.astype(np.uint16), kmers.starts)
 
 
 class Signatures:

@@ -15,6 +15,7 @@ FALLBACK_THRESHOLD = 0.01  # BOLD's, for a library with no two specimens of a sp
 THRESHOLD_QUANTILE = 0.95  # as Meier et al. 2006 chose
 MOST_ROWS = 400  # of a species; a larger one is sampled and its pairs weighted up
 MOST_SPECIES = 20_000
+_BATCH = 200  # species
 
 
 def species_rows(training: Training) -> list[Ints]:
@@ -60,15 +61,24 @@ def spreads(training: Training, species: Ints, metric: Metric, job: Job) -> list
     groups = [rows_of[label] for label in species.tolist()]
     if training.aligned:
         return list(map(float, diameters(training.codes, groups, metric, job, training.diploid)))
-    found = job.map(
-        lambda rows: _sampled_pairs(training, rows, metric, job)[0] if len(rows) > 1 else np.empty(0), groups
-    )
-    return [float(values.max()) if len(values) else np.nan for values in found]
+    from barcodegui.align.neighbourhood import align_to_centres
+
+    def measure(start: int, stop: int) -> Floats:
+        chosen = [_sampled(training, rows) for rows in groups[start:stop]]
+        ends = np.cumsum(sizes := [len(rows) for rows in chosen])
+        codes = align_to_centres(training.codes[np.concatenate(chosen)], np.repeat(ends - sizes, sizes))
+        return diameters(codes, np.split(np.arange(len(codes)), ends[:-1]), metric, job.inner(), training.diploid)
+
+    return [float(spread) for batch in job.map_ranges(measure, len(groups), _BATCH) for spread in batch]
+
+
+def _sampled(training: Training, rows: Ints) -> Ints:
+    most = MOST_ROWS if training.aligned else MOST_ROWS // 10
+    return rows if len(rows) <= most else rows[np.linspace(0, len(rows) - 1, most).astype(int)]
 
 
 def _sampled_pairs(training: Training, rows: Ints, metric: Metric, job: Job) -> tuple[Floats, float]:
     """The distances among an even sample of the rows, and how many pairs each stands for."""
-    most = MOST_ROWS if training.aligned else MOST_ROWS // 10
-    chosen = rows if len(rows) <= most else rows[np.linspace(0, len(rows) - 1, most).astype(int)]
+    chosen = _sampled(training, rows)
     weight = len(rows) * (len(rows) - 1) / (len(chosen) * (len(chosen) - 1))
     return pair_distances(training, chosen, metric, job), weight

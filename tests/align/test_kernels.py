@@ -14,12 +14,12 @@ from hypothesis import strategies as st
 from barcodegui.align import anchored
 from barcodegui.align.anchored import SCORES
 from barcodegui.align.banded import TO_AN_END, TO_BOTH_ENDS, align_band
-from barcodegui.align.narrow_band import MOST_BASES, Band, align_narrow_band, set_query, set_target
 from barcodegui.align.coding import Coding
 from barcodegui.align.draft import merge_columns
 from barcodegui.align.kmer_set import kmer_set_of
+from barcodegui.align.narrow_band import MOST_BASES, Band, align_narrow_band, spell_backwards, spell_out
 from barcodegui.align.profile import SEED, Profile
-from barcodegui.align.reads import Reads
+from barcodegui.align.reads import Reads, turned
 from barcodegui.align.ungapped import best_diagonal, slide
 from barcodegui.core.alphabet import decode, encode, encode_rows
 from barcodegui.core.job import Job
@@ -100,6 +100,22 @@ def test_kmers(reads):
     digits = str.maketrans("ACGT", "0123")
     expected = [int(piece.translate(digits), 4) if re.fullmatch("[ACGT]{3}", piece) else -1 for piece in pieces]
     assert Reads.of(reads).kmers(3).tolist() == expected
+
+
+def test_kmers_run_on_across_the_stretches_in_which_they_are_made():
+    read = dna(2500, 1) + "N" + dna(2500, 2)
+    digits = read.translate(str.maketrans("ACGT", "0123"))
+    expected = [-1 if "N" in digits[end - 15 : end] else int(digits[end - 15 : end], 4) for end in range(15, 5002)]
+    assert Reads.of([read]).kmers(15).tolist() == [-1] * 14 + expected
+
+
+@given(st.lists(st.text("ACGTN", max_size=12), min_size=1, max_size=4))
+def test_both_strands_and_the_holders_of_each_kmer(reads):
+    strands = Reads.of(reads).both_strands()
+    assert [decode(strands[read]) for read in range(len(strands))] == reads + [turned(read) for read in reads[::-1]]
+    holders, starts = Reads.of(reads).distinct_kmers(2).holders(16)
+    expected = [[row for row, read in enumerate(reads) if a + b in read] for a in "ACGT" for b in "ACGT"]
+    assert [holders[start:stop].tolist() for start, stop in pairwise(starts)] == expected
 
 
 def test_seeds_are_where_most_rows_have_each_word():
@@ -185,7 +201,7 @@ def test_an_anti_diagonal_at_a_time_gives_the_alignment_of_a_cell_at_a_time(cost
         diagonals = min(0, m - n) - int(rng.integers(20)), max(0, m - n) + int(rng.integers(20))
         expected, found = np.full((2, n), -1, np.int32)
         align_band(query, target.astype(np.int32), SCORES, *diagonals, 7, 1, *costs, 0, expected)
-        set_query(query, band.ours)
-        set_target(target, band.theirs)
+        spell_backwards(query, band.ours)
+        spell_out(target, band.theirs)
         align_narrow_band(*band, (0, 0), (n, m), diagonals, costs, found)
         assert found.tolist() == expected.tolist()

@@ -8,6 +8,9 @@ from barcodegui.align.pairwise import UnalignedIndex
 from barcodegui.core.alphabet import decode, encode_rows
 from barcodegui.core.distance import MODELS, Metric, distance_matrix
 from barcodegui.core.job import Job
+from barcodegui.core.search import AlignedIndex
+from barcodegui.library.training import Training
+from barcodegui.library.within import pair_distances, spreads
 from tests.align.dna import dna, mutated, spacers
 
 SPACERS = spacers(species=12, specimens=4)
@@ -47,6 +50,28 @@ def test_the_search_finds_what_all_pairs_would():
     assert (hits.row != rows[:, None]).all()
     assert hits.distance[:, 0] == pytest.approx(nearest[:, 0], abs=0.002)
     assert np.abs(hits.distance - nearest).mean() < 0.005  # distant rivals are searched less hard
+
+
+def test_kmers_that_most_references_hold_still_lead_to_the_nearest():
+    sequences = [mutated(ROOT, 0.02, seed) for seed in range(300)]
+    hits = index(sequences).search(encode_rows(sequences[::10]), np.arange(300), 1, Metric(), Job())
+    assert hits.row[:, 0].tolist() == list(range(0, 300, 10))
+
+
+@pytest.mark.parametrize("aligned", [False, True])
+def test_listed_pairs_have_the_distances_of_the_matrix(aligned):
+    codes, metric = encode_rows([mutated(ROOT, 0.03, seed % 7) for seed in range(10)]), Metric(distance="TN93")
+    made = (AlignedIndex if aligned else UnalignedIndex)(codes, np.arange(10))
+    firsts, seconds = np.random.default_rng(1).integers(10, size=(2, 30))
+    matrix = distance_matrix(codes, metric) if aligned else made.distance_matrix(metric)
+    assert made.pair_distances(firsts, seconds, metric) == pytest.approx(matrix[firsts, seconds])
+
+
+def test_the_spreads_of_many_species_are_those_of_each_alone():
+    rows = np.arange(45)
+    training = Training(encode_rows(SPACERS[:45]), rows // 4, rows, tuple("abcdefghijkl"), (), aligned=False)
+    alone = [pair_distances(training, own, Metric(), Job()).max() for own in rows[:44].reshape(11, 4)]
+    assert spreads(training, np.arange(12), Metric(), Job()) == pytest.approx([*alone, np.nan], nan_ok=True)
 
 
 def test_a_stranger_has_no_hit():

@@ -148,6 +148,15 @@ def test_the_most_akin_species_are_congeners_and_hidden_ones_are_left_out(aligne
     assert (np.diff(without_genus.dissimilarity) >= 0).all()
 
 
+@pytest.mark.parametrize("keep", [1, 32, 100])
+def test_the_most_akin_species_are_the_first_of_them_all(keep):
+    library = WORLD.library(FIRST, True)
+    kinship = Kinship(locus_training(library, library.loci[0]), Job())
+    table = kinship._measure.table(kinship.codes[::20])[:, :256]
+    (found,) = kinship.nearest(kinship.codes[::20], keep, Job())
+    assert (found.species == np.argsort(table, axis=1, kind="stable")[:, :keep]).all()
+
+
 def test_the_fit_to_a_taxon_equals_counting_bases_by_hand():
     codes = mutate(np.tile(WORLD.codes[0, :60], (12, 1)), 0.2, np.random.default_rng(0))
     codes[3, :20] = 0
