@@ -139,7 +139,7 @@ def _insert(kmers: Ints, firsts: Ints, stops: Ints, bits: Codes) -> None:
         for index in range(firsts[read] + KMER_LENGTH - 1, stops[read]):
             kmer = kmers[np.uint64(index)]
             if kmer >= 0:
-                slot = kmer * 0x9E3779B1 >> 16 & 8 * len(bits) - 1
+                slot = _slot(kmer, bits)
                 bits[np.uint64(slot >> 3)] |= 1 << (slot & 7)
 
 
@@ -171,6 +171,11 @@ def _look_up(kmers: Ints, starts: Ints, reads: Ints, bits: Codes, found: Ints) -
 
 
 @inline
+def _slot(kmer: int, bits: Codes) -> int:
+    return int(np.int64(kmer) * 0x9E3779B1 >> 16 & 8 * len(bits) - 1)
+
+
+@inline
 def _is_known(kmer: int, bits: Codes) -> bool:
-    slot = kmer * 0x9E3779B1 >> 16 & 8 * len(bits) - 1
+    slot = _slot(kmer, bits)
     return bool((kmer >= 0) & bits[np.uint64(slot >> 3)] >> (slot & 7) & 1)

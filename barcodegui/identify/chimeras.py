@@ -5,7 +5,7 @@ where a read's differences from its nearest species crowd towards one end, which
 """
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 import numpy as np
 
@@ -17,9 +17,6 @@ from barcodegui.core.kernels import kernel
 from barcodegui.core.search import Hits
 from barcodegui.library.read_checks import measure
 from barcodegui.library.training import Training
-
-if TYPE_CHECKING:
-    from barcodegui.align.pairwise import UnalignedIndex
 
 LEAST_VOTES = 3  # for each parent on its own side; also the least that two parents must gain over any one reference
 LEAST_SCORE = 18.0  # see `_score`
@@ -149,7 +146,9 @@ def _examine(training: Training, reads: Codes, nearest: Ints, parents: Ints, job
 def _compare(training: Training, reads: Codes, rows: Ints) -> Codes:
     if training.aligned:
         return compare_sites(reads, training.codes, rows, aligned=True)
-    index = cast("UnalignedIndex", training.index)
+    from barcodegui.align.pairwise import UnalignedIndex
+
+    index = cast(UnalignedIndex, training.index)
     return compare_in_pairs(reads, index.strings, np.where(rows >= 0, index.haplotype[rows], -1))
 
 
