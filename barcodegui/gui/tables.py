@@ -181,9 +181,10 @@ class TableView(QTableView):
 
     def set_table(self, table: Table | None) -> None:
         """Sorting is kept if the columns are the same."""
-        table, self._texts, self._tightest = table or NO_TABLE, [], []
+        table = table or NO_TABLE
         if table.columns != self.table.columns:
             self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        self._texts, self._tightest = [], []  # only now, since clearing the sorting searches the old table again
         self._model.show(table, self._order(table))
         self.horizontalHeader().setStretchLastSection(False)
         self._fit_columns()

@@ -166,3 +166,13 @@ def test_a_table_a_little_too_wide_does_not_scroll(qtbot):
     view.resize(view.horizontalHeader().length() - 6, 200)
     assert view.horizontalHeader().length() <= view.viewport().width()
     view.set_table(Table("", tuple("abcde"), [tuple(range(5))]))
+
+
+def test_a_searched_and_sorted_table_takes_other_columns(qtbot):
+    view = TableView("Findings")
+    qtbot.addWidget(view)
+    view.set_table(Table("", ("id",), [("aus",)]))
+    view.set_search("aus")
+    view.horizontalHeader().setSortIndicator(0, Qt.SortOrder.AscendingOrder)
+    view.set_table(Table("", ("id", "name"), [("bus", ""), ("cus", "Aus")]))
+    assert view.shown_rows() == [1]
