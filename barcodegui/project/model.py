@@ -150,6 +150,12 @@ class Project:
         )
 
     @cached_property
+    def mixed_up(self) -> frozenset[str]:
+        """The samples whose wells, by the latest run, are not what the sheet says."""
+        findings = self.assignment.plates if self.assignment else ()
+        return frozenset(key for finding in findings if finding.fault.is_mix_up for key in finding.samples)
+
+    @cached_property
     def unplaced_origins(self) -> dict[str, Origin]:
         """Each sample's file and row, for as long as there is no library to place the samples on."""
         from barcodegui.io.records import joined_origin

@@ -224,7 +224,10 @@ class Review:
         return -1 if call is None or call.identification_probability is None else call.identification_probability
 
     def _urgency(self, sample: str) -> int:
-        return _URGENCY[self.calls[sample].verdict] if sample in self.flagged else len(_URGENCY)
+        """The samples of a mixed-up plate wait for it to be mended, so they follow the others that need review."""
+        if sample not in self.flagged:
+            return len(_URGENCY) + 1
+        return len(_URGENCY) if sample in self.project.mixed_up else _URGENCY[self.calls[sample].verdict]
 
 
 FILTERS: dict[str, Callable[[Review, str], bool]] = {

@@ -1,6 +1,6 @@
 """The rows of a survey's tables. Every sample is in exactly one, under a name that is safe for it."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
@@ -16,6 +16,7 @@ from barcodegui.project.decisions import Action
 from barcodegui.project.review import Review
 from barcodegui.taxonomy.identification import NO_IDENTIFICATION, Identification, Label, cut_at, rank_of
 from barcodegui.taxonomy.ranks import MAIN_RANKS, Rank
+from barcodegui.taxonomy.taxon import Taxon
 
 
 class RowKind(StrEnum):
@@ -122,4 +123,12 @@ def _cluster_row(review: Review, code: str, samples: Sequence[str], kind: RowKin
     else:
         named = NO_IDENTIFICATION
     name = Label.naming(f"{named.short_label or 'Unnamed'} [{code}]", named.taxa)
+    if not named and (hint := _likeliest_genus(review, samples)):
+        name = Label.naming(f"Unnamed, perhaps {hint} [{code}]", (Taxon(hint, hint),))
     return replace(_row_of(named, None), name=name, kind=kind, cluster=code)
+
+
+def _likeliest_genus(review: Review, samples: Sequence[str]) -> str:
+    """The genus of most of those samples that have one. It only helps the reader, and is not counted."""
+    genera = Counter(filter(None, (review.named(sample).certain.get(Rank.GENUS) for sample in samples)))
+    return next((genus for genus, number in genera.items() if 2 * number > genera.total()), "")

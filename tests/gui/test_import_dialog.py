@@ -2,8 +2,11 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog
 
+import barcodegui
 from barcodegui.gui.importing.dialog import ImportDialog
+from barcodegui.gui.importing.preview import Preview
 from barcodegui.gui.session import Session
+from barcodegui.library.example import LIBRARY, SAMPLES
 from tests.io.writers import DNA
 from tests.sanger.abif_writer import write_files
 from tests.sanger.test_abif import PAIR
@@ -120,3 +123,8 @@ def test_the_preview_shows_the_read_counts_of_a_table_of_variants(preview):
     assert "read counts at 2 sites" in dialog.summary.text()
     table = dialog.records.table
     assert [row[table.columns.index("reads")] for row in table.rows] == [9, 4]
+
+
+def test_the_preview_names_the_file_of_each_record_only_among_several():
+    assert "file" not in Preview.of(barcodegui.read(SAMPLES)).records.columns
+    assert set(Preview.of(barcodegui.read([SAMPLES, LIBRARY])).records.column("file")) == {SAMPLES.name, LIBRARY.name}

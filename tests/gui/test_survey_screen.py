@@ -116,4 +116,4 @@ def test_read_counts_with_their_blanks_and_a_sheet_of_sites(user, tmp_path, name
     attach(user, tmp_path / "sites.csv")
     open_survey(user)
     pick(user, screen.by, "Habitat")
-    assert screen.taxa.table.counts.columns == ["Total", "In blanks", "Suspect", "still"]
+    assert screen.taxa.table.counts.columns == ["Total", "In blanks", "still"]

@@ -12,6 +12,7 @@ from barcodegui.io.wells import well_at
 from barcodegui.project.decisions import Action, Decision
 from barcodegui.project.plate_maps import Agreement, plate_map
 from barcodegui.project.plates import findings_of, mended, redo_table
+from barcodegui.project.review import Review
 from barcodegui.project.workflow import revised
 from barcodegui.report.darwin_core import darwin_core_table
 from barcodegui.report.documents.blocks import Grid
@@ -154,3 +155,11 @@ def test_a_turned_plate_is_one_paragraph_of_the_evidence_section(run):
     scope = Scope(project, project.assignment, project.assignment.calls, sections=("evidence",))
     (paragraph,) = evidence_section(scope, Job())
     assert "91 more" in "".join(span.text for span in paragraph.text) and not scope.anchors
+
+
+def test_a_turned_plate_does_not_bury_the_other_doubts(run):
+    named = SPECIES.copy()
+    named[1, 40] = (named[1, 40] + 7) % 14
+    project = run(SPECIES[0][::-1], SPECIES[1], named=named).project
+    listed = Review.of(project).listed((), "All samples", "", "Doubtful first")
+    assert listed[0] == "MT1-40" and set(listed[1:97]) == project.mixed_up

@@ -230,3 +230,11 @@ def test_a_chart_by_genus_does_not_call_clusters_of_no_known_genus_unresolved(tr
         lambda _: ("genus", ["Aus"], np.arange(len(survey.rows)).clip(0, 1) - 1),
     )
     assert composition_figure(survey).parts[-1].name == "Genus not known"
+
+
+def test_a_cluster_with_no_safe_taxon_hints_at_the_genus_of_most_of_its_samples(traps):
+    names = {"M006": "Zus", "M007": "Zus", "M008": "Zus", "M009": "Yus"}
+    made = {key: Decision(Action.RENAMED, Identification.parse(f"{genus} sp.")) for key, genus in names.items()}
+    survey = survey_of(decided(traps, **made).project, Job())
+    (row,) = [row for row in survey.rows if row.cluster == traps.clustering.code_of["M006"]]
+    assert (row.name, row.lineage) == (f"Unnamed, perhaps Zus [{row.cluster}]", {})

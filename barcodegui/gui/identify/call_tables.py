@@ -86,7 +86,8 @@ def opinions_table(call: Call, others: Sequence[tuple[str, Mapping[str, Call]]])
 
 
 def notices_table(project: Project) -> Table:
-    inputs = {"Library": project.library.source.notices if project.library else (), "Samples": project.sample_notices}
+    """Those on the samples come first, since a library's many would push them out of sight."""
+    inputs = {"Samples": project.sample_notices, "Library": project.library.source.notices if project.library else ()}
     rows = [(name, str(replace(one, source=""))) for name, notices in inputs.items() for one in notices]
     return Table("Notices", ("input", "notice"), rows)
 

@@ -38,7 +38,7 @@ class Preview:
 
 def _records(reading: ImportResult) -> Table:
     records = reading.records
-    taxa = [record.taxon for record in records]
+    taxa, files = [record.taxon for record in records], [record.origin.file for record in records]
     columns: dict[str, Sequence[Cell]] = {
         "id": [record.id for record in records],
         "species": [taxon.species for taxon in taxa],
@@ -47,6 +47,7 @@ def _records(reading: ImportResult) -> Table:
         "reads": [sum(record.origin.reads) if record.origin.sites else None for record in records],
         "family": [taxon.family if taxon.lineage else "" for taxon in taxa],
         "written as": [taxon.label if taxon.label != taxon.species else "" for taxon in taxa],
+        "file": files if len(set(files)) > 1 else (),
     }
     return filled_columns("Records", columns)
 

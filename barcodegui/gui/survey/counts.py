@@ -1,7 +1,7 @@
 """A table of counts that are tinted by their size, with the names of its rows always in view."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -27,6 +27,7 @@ class Counts:
     hints: Sequence[str] = ()  # for each row, more words to show and to search
     columns: Sequence[str] = ()
     values: Ints
+    tips: Mapping[str, str] = field(default_factory=dict)  # what a column means, by its heading
     margins: int = 0  # the columns on the left that are no groups, such as the total
 
 
@@ -70,7 +71,8 @@ class _Model(QAbstractTableModel):
             return None
         counts = self.counts
         if orientation is Qt.Orientation.Horizontal:
-            name, hint = "".join(counts.columns[section : section + 1]), ""
+            name = "".join(counts.columns[section : section + 1])
+            hint = counts.tips.get(name, "") if section < counts.margins else ""
         elif section < len(self.order):
             name, hint = str(counts.rows[self.order[section]]), counts.hints[self.order[section]]
         else:

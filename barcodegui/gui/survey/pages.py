@@ -29,6 +29,11 @@ from barcodegui.survey.taxa import RowKind
 
 NO_GROUPS = "Attach a sample sheet with a column of sites, traps or dates to compare them."
 NO_TAXON = "These may belong to another row, so they are not counted as a taxon."
+SPECIMENS_TIPS = {"Suspect": "Undecided specimens that share the taxon with the blank of their own plate"}
+READS_TIPS = {
+    "In blanks": "Reads in the negative controls. They are not subtracted.",
+    "Suspect": "Reads at the sites where a variant has no more than in one blank",
+}
 RICHNESS_TIPS = {
     "in_taxa": "The specimens that are in a taxon, and so in the curve. The others are unresolved.",
     "units": "The samples of the read counts, or else the groups",
@@ -99,13 +104,16 @@ class TaxaPage(Page):
             return "\n".join(filter(None, [", ".join(one.lineage.values()), remark, survey.caution(index)]))
 
         found, margins = survey.found.tolist(), {"Total": survey.totals}
-        if len(survey.marked):
-            margins |= {"In blanks": survey.blanks.amounts, "Suspect": survey.suspect}
+        if len(survey.marked) and survey.census.of_reads:
+            margins["In blanks"] = survey.blanks.amounts
+        if survey.suspect.any():
+            margins["Suspect"] = survey.suspect
         counts = Counts(
             rows=list(map(survey.shown_name, found)),
             hints=list(map(hint, found)),
             columns=[*margins, *survey.grouping.names],
             values=np.column_stack([*margins.values(), survey.counts])[survey.found],
+            tips=READS_TIPS if survey.census.of_reads else SPECIMENS_TIPS,
             margins=len(margins),
         )
         return Content(survey=survey, figure=composition_figure(survey), counts=counts)

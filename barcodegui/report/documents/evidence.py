@@ -63,7 +63,7 @@ FIRST_DETAILS, LONGEST_DETAILS = ("voucher", "country", "bin"), 100
 
 def evidence_section(scope: Scope, job: Job) -> Iterator[Block]:
     review = [call for call in scope.calls if call.query in scope.anchors]
-    if misplaced := [call.query for call in scope.calls if call.query in scope.mixed_up]:
+    if misplaced := [call.query for call in scope.calls if call.query in scope.project.mixed_up]:
         lead = warning("The samples of a plate that does not fit its sheet get their pages once it is mended: ")
         yield Paragraph([*lead, *plain(f"{listing(misplaced, LISTED_SPECIMENS)}.")])
     for number, call in enumerate(sorted(review, key=lambda call: call.verdict is Verdict.UNUSABLE)):

@@ -46,7 +46,7 @@ def second_look_section(scope: Scope, job: Job) -> Iterator[Block]:
         return
     decided = f", besides {len(review) - len(waiting):,} on which the user has decided" if review != waiting else ""
     yield Paragraph(plain(f"Samples to look at: {len(waiting):,}{decided}."))
-    mixed_up = scope.mixed_up
+    mixed_up = scope.project.mixed_up
     if misplaced := [call.query for call in waiting if call.query in mixed_up]:
         lead = warning("On a plate that does not fit its sheet, and to be looked at once it is mended: ")
         yield Paragraph([*lead, *plain(f"{listing(misplaced, BRIEF_IDS if scope.brief else None)}.")])

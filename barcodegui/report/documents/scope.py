@@ -11,7 +11,6 @@ from barcodegui.figures.parts import count
 from barcodegui.identify.calls import Call, Run
 from barcodegui.library.specimens import Samples
 from barcodegui.project.model import Project
-from barcodegui.project.plates import findings_of
 from barcodegui.project.season import controls, counted_samples, specimen_ids
 from barcodegui.project.settings import describe_run
 
@@ -61,12 +60,8 @@ class Scope:
     def anchors(self) -> Mapping[str, str]:
         """By sample, where its page of evidence is, if it has one. A plate that is mixed up is one finding."""
         review = [call for call in self.calls if call.needs_review] if "evidence" in self.sections else []
-        return {call.query: f"sample-{n}" for n, call in enumerate(review, 1) if call.query not in self.mixed_up}
-
-    @cached_property
-    def mixed_up(self) -> frozenset[str]:
-        """The samples whose wells are not what the sheet says. Their calls will change once the plate is mended."""
-        return frozenset(key for one in findings_of(self.project) if one.fault.is_mix_up for key in one.samples)
+        review = [call for call in review if call.query not in self.project.mixed_up]
+        return {call.query: f"sample-{number}" for number, call in enumerate(review, 1)}
 
     @cached_property
     def tip_calls(self) -> Mapping[str, Call]:

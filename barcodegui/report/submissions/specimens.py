@@ -15,7 +15,6 @@ from barcodegui.library.build import UNNAMED_LOCUS
 from barcodegui.library.specimens import FlagKind
 from barcodegui.project.decisions import Action
 from barcodegui.project.model import Project
-from barcodegui.project.plates import findings_of
 from barcodegui.project.season import controls, sample_columns, specimen_ids, superseded
 from barcodegui.report.project_tables import latest_run, outdated_note
 from barcodegui.report.sample_sequences import sample_sequences
@@ -140,7 +139,7 @@ def eligible_specimens(
     if note := outdated_note(project):
         return [], [Finding(WHOLE, "Calls", f"{note} Assign again first.", Outcome.BLOCKS)]
     chosen, marked, repeats = set(project.report.samples), controls(project), superseded(project)
-    mixed_up = {key for found in findings_of(project) if found.fault.is_mix_up for key in found.samples}
+    mixed_up = project.mixed_up
     calls, findings = [], []
     if chosen:
         findings.append(Finding(WHOLE, "Samples", f"Only the {len(chosen):,} chosen ones were checked.", Outcome.NOTE))
