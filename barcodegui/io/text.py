@@ -87,7 +87,8 @@ class Text:
         """The text cut at a separator, a batch at a time."""
         block, carried = self.head, ""
         while block:
-            *batch, carried = (carried + block).split(separator)
+            batch = (carried + block).split(separator)
+            carried = batch.pop()
             check_limit(len(carried), MAX_RECORD_TEXT, self.name, "characters in one record")
             yield batch
             # A long record is extended by ever larger steps, so that it is not searched again for every block.

@@ -166,8 +166,14 @@ def is_split_code(word: str) -> bool:
 
 
 def _is_ordinary(genus: str, epithet: str) -> bool:
-    is_special = genus.lower() in RESERVED or epithet in RESERVED or is_plain(genus) or is_plain(epithet)
-    return not is_special and not higher_rank(genus) and not NEW_SPECIES.fullmatch(epithet)
+    return _is_ordinary_genus(genus) and not (
+        epithet in RESERVED or is_plain(epithet) or NEW_SPECIES.fullmatch(epithet)
+    )
+
+
+@lru_cache(maxsize=1 << 16)
+def _is_ordinary_genus(genus: str) -> bool:
+    return not (genus.lower() in RESERVED or is_plain(genus) or higher_rank(genus))
 
 
 def _is_genus_despite_ending(head: str, rest: list[str]) -> bool:
