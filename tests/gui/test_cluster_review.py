@@ -155,3 +155,11 @@ def test_samples_opened_alone_are_clustered_and_keep_their_codes_with_a_library(
     user.open_library(files / "library.fasta")
     user.assign()
     assert user.project.clustering.code_of == alone
+
+
+def test_a_cluster_s_size_leaves_out_a_superseded_read(user, files, monkeypatch):
+    monkeypatch.setattr(queue, "LEAST_TO_GROUP", 10)
+    (again := files / "again.fasta").write_text((files / "next.fasta").read_text().replace("N1", "S00") + "A")
+    user.adopt(barcodegui.assign(files / "library.fasta", [files / "samples.fasta", again]).project)
+    tip = user.queue.view.samples.index(0, 0).data(Qt.ItemDataRole.ToolTipRole)
+    assert "8 samples + 1 superseded" in tip

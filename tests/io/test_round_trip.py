@@ -8,9 +8,10 @@ from hypothesis import strategies as st
 
 from barcodegui.core.errors import BarcodeError
 from barcodegui.core.table import Table
-from barcodegui.io.formats.fasta import fasta_text
+from barcodegui.io.formats.fasta import fasta_text, parse_fasta
 from barcodegui.io.read import read_text
 from barcodegui.io.tables.write import row_writer, table_text
+from barcodegui.io.text import Text
 from barcodegui.taxonomy.names import parse_name
 from tests.io.writers import DNA, WRITERS, examples
 from tests.validation.fuzz_readers import check_reading
@@ -107,3 +108,11 @@ def test_a_table_is_written_as_it_would_be_row_by_row(kinds, separator, data):
     for row in (table.columns, *table.rows):
         write_row(row)
     assert table_text(table, separator) == by_row.getvalue()
+
+
+@settings(derandomize=True, max_examples=100, deadline=None)
+@given(st.lists(st.text("ACGTacgtuNx-.?*\n", max_size=12), min_size=1, max_size=4))
+def test_a_tidy_fasta_is_parsed_as_it_is_beside_an_untidy_record(bodies):
+    tidy = "".join(f">s{number} ,\n{body}\n" for number, body in enumerate(bodies))
+    alone, beside = (parse_fasta(Text("x", text + ">last\nA")) for text in (tidy, f">odd\n1 AC GT\n{tidy}"))
+    assert (alone.titles, alone.sequences) == (beside.titles[1:], beside.sequences[1:])
