@@ -32,6 +32,11 @@ MOST_SAMPLES = 250  # more count as this many, since the error of the calibratio
 LEAST_SHARE, MOST_SHARE = 0.02, 0.95
 MOST_HIGHER_SHARE = 0.6  # of the samples that are new at one rank, those taken to be new at the next too
 
+# Series of like specimens among the samples
+SERIES_REACH = 0.02  # the greatest distance between two of them
+SERIES_RATE, MOST_SERIES_RATE = 0.2, 0.8  # the share of samples expected to be in one, and the most that is believed
+COMMON_BARCODE = 4  # identical references; more make a barcode no likelier to recur
+
 # Where one taxon fills most of the library, no trial shows where it ends. It is trusted to about these distances.
 GENUS_REACH, FAMILY_REACH, ORDER_REACH, HIGHER_REACH = 0.09, 0.13, 0.16, 0.25
 LEAST_REACH = 0.03  # which is also that of a species, in a library of subspecies

@@ -20,6 +20,7 @@ from barcodegui.identify.probability.combination import Evidence, Joined, Source
 from barcodegui.identify.probability.conditional_logit import probabilities
 from barcodegui.identify.probability.geography import PlaceEvidence, PlaceKind
 from barcodegui.identify.probability.ladder import Ladder, Sequences
+from barcodegui.identify.probability.series import Series
 from barcodegui.identify.probability.shares import learnt_share, library_share, prior_log_odds
 from barcodegui.identify.probability.species import LocusHits, Match, SpeciesProbabilities
 from barcodegui.identify.probability.unnamed import nearer_unnamed, unnamed_shares
@@ -62,10 +63,15 @@ def weigh_samples(
     cases = _distinct(reference, samples, held)
     hits = [_locus_hits(reference, search, metric, job.part(0.65, 0.65)) for search in searches]
     barcode, placed = _join(reference, searches, cases, metric, job.part(0.65, 0.75))
-    whole = placed if listed is None else _with_checklist(placed, listed)
     seen = [[hit for search, query in own if (hit := hits[search][query])] for own in cases.held]
     counts = _independent_counts(cases, seen)
     expected = library_share(reference)
+    if not missing_share:
+        gain = _series_evidence(samples, searches, cases, placed.known, counts, expected, job.part(0.75, 0.75))
+        same = placed is barcode
+        barcode = replace(barcode, known=barcode.known + gain)
+        placed = barcode if same else replace(placed, known=placed.known + gain)
+    whole = placed if listed is None else _with_checklist(placed, listed)
     share = missing_share or learnt_share(placed.known, counts, expected)
     source = ShareSource.SET if missing_share else ShareSource.of(float(counts.sum()))
 
@@ -264,6 +270,24 @@ def _independent_counts(cases: _Cases, seen: Sequence[Sequence[LocusHits]]) -> F
     kind = np.array([kinds.setdefault(key or None, len(kinds)) for key in keys], np.int64)
     limited: Floats = counts * np.minimum(1, MOST_REPEATS / np.bincount(kind, counts).clip(1))[kind]
     return limited
+
+
+def _series_evidence(
+    samples: Samples, searches: Sequence[Search], cases: _Cases, known: Floats, counts: Floats, expected: float, job: Job
+) -> Floats:
+    specimens = np.arange(len(samples))
+    gain, done = np.zeros(len(known)), np.zeros(len(known), bool)
+    for held in sorted(_sequences(searches, cases), key=lambda held: -len(held.search.training)):
+        query = np.full(len(known), -1)
+        matched = held.search.scores.matches.lengths[held.queries] > 0
+        query[held.owners[matched]] = held.queries[matched]
+        mine = np.flatnonzero(query[cases.of_sample] >= 0)
+        case = cases.of_sample[mine]
+        series = Series.of(held.search, query[case], specimens[mine], job)
+        found = series.evidence(known[case], (counts / np.bincount(cases.of_sample))[case], expected)
+        gain[case] = np.where(done[case], gain[case], found)
+        done[case] = True
+    return gain
 
 
 def _sequences(searches: Sequence[Search], cases: _Cases) -> list[Sequences]:
