@@ -57,7 +57,7 @@ def odd_references(run: Checked) -> Raised:
                     f"Its match, {reference.ids[specimen]}, is {seen.outlier.how_far} the rest of the genus "
                     f"{reference.taxa[specimen].genus}, so that reference may be a contaminant or mislabelled."
                 )
-                yield index, Flag(FlagKind.ODD_REFERENCE, text, Effect.DOUBT, locus=_locus_name(seen))
+                yield index, Flag(FlagKind.ODD_REFERENCE, text, Effect.DOUBT, locus=seen.locus_name)
 
 
 def mixtures(run: Checked) -> Raised:
@@ -74,7 +74,7 @@ def mixtures(run: Checked) -> Raised:
             index = int(locus.owners[row])
             hits = run.chances[index].hits
             for seen in hits if len(hits) == 1 or not heterozygous else ():
-                if _locus_name(seen) == locus.name and (flag := _mixture(run.reference, seen, codes[row])):
+                if seen.locus_name == locus.name and (flag := _mixture(run.reference, seen, codes[row])):
                     yield index, flag
                     break
 
@@ -98,7 +98,7 @@ def _mixture(reference: Reference, seen: LocusHits, read: Codes) -> Flag | None:
         f"It has both bases at {both[rival]} of the {sites[rival]} sites that separate {reference.species[species[0]]} "
         f"from {reference.species[species[rival + 1]]}, so it may be a mixture of the two, or a hybrid."
     )
-    return Flag(FlagKind.MIXTURE, text, Effect.DOUBT, locus=_locus_name(seen))
+    return Flag(FlagKind.MIXTURE, text, Effect.DOUBT, locus=seen.locus_name)
 
 
 def controls_with_sequence(run: Checked) -> Raised:
@@ -141,7 +141,3 @@ def shared_with_controls(run: Checked, calls: Sequence[Call]) -> Raised:
     for sharing in control_checks.shared_with_controls(run.samples, calls):
         flag = control_checks.sharing_flag(run.samples, sharing)
         yield from ((index, flag) for index in sharing.samples)
-
-
-def _locus_name(seen: LocusHits) -> str:
-    return seen.training.locus.name if seen.training.locus else ""

@@ -38,6 +38,11 @@ LEAST_PROBABILITY, LEAST_SUPPORT = 0.01, 0.05  # of a species worth listing
 LIKELY_GENUS = 0.5  # the probability from which its listed species are named as possibilities
 CLOSE_RIVAL, CONSPECIFIC = 0.03, 0.01  # distances
 
+# These concern one read alone. A chimera or a mixture shows that the tube held two species, which puts every locus in doubt.
+POOR_READ = frozenset(
+    {FlagKind.SHORT, FlagKind.AMBIGUOUS, FlagKind.STOP_CODON, FlagKind.FRAMESHIFT, FlagKind.PSEUDOGENE}
+)
+
 
 @dataclass(frozen=True)
 class Policy(Settings):
@@ -93,8 +98,9 @@ class Judge:
         reference, names, seen = self.reference, self.reference.species, chances.hits[0]
         vote, nearest = _settled(vote, chances), seen.nearest
         loci = self._loci(vote, by_locus, chances) if len(reference.loci) > 1 else ()
-        told, faults = chances.deciding_locus_first(), [flag.text for flag in flags if flag.doubts]
-        ruling = self._rule(vote, told, loci, _method_doubt(vote, by_locus), bool(faults))
+        told, faults = chances.deciding_locus_first(), [flag for flag in flags if flag.doubts]
+        vetoes = [flag for flag in faults if not self._is_outweighed(flag, faults, chances, vote.pick)]
+        ruling = self._rule(vote, told, loci, _method_doubt(vote, by_locus), bool(vetoes))
         reason = ruling.reason
         if chimera := next((flag for flag in flags if flag.kind is FlagKind.CHIMERA), None):
             ruling, reason = self._between_parents(chimera), ""
@@ -106,9 +112,9 @@ class Judge:
         return Call(
             query,
             ruling.verdict,
-            " ".join([reason, *faults]).strip(),
+            " ".join([reason, *(flag.text for flag in faults)]).strip(),
             named=ruling.label.named,
-            identification_probability=None if faults and _doubts_the_read(flags) else ruling.label.probability,
+            identification_probability=None if _doubts_the_read(vetoes) else ruling.label.probability,
             ranks=tuple(chances.ranks),
             species=names[vote.pick] if vote.pick >= 0 else "",
             probability=_probability(chances, [vote.pick]),
@@ -125,6 +131,14 @@ class Judge:
             decided_by=ruling.decided_by,
             unsequenced=unsequenced,
         )
+
+    def _is_outweighed(self, flag: Flag, faults: Sequence[Flag], chances: SpeciesProbabilities, pick: int) -> bool:
+        """A poor read of one locus does not veto a name that a sound read of another gives by itself."""
+        if flag.kind not in POOR_READ or not flag.locus:
+            return False
+        faulty = {fault.locus for fault in faults}
+        sound = (seen for seen in chances.hits if seen.locus_name not in faulty)
+        return any(seen.support(pick) >= self.policy.confidence for seen in sound)
 
     def _between_parents(self, chimera: Flag) -> Ruling:
         """A chimera is far from both parents, yet no new species. Nothing tells which of them is the specimen."""
@@ -258,7 +272,7 @@ class Judge:
         sure_of_pick = any(pick in seen.matches and _is_plain_match(seen, pick) for seen in chances.hits)
         likely = chances.species.get(pick, 0.0) >= self.policy.confidence
         for name, own in by_locus.items():
-            held = [seen for seen in chances.hits if seen.training.locus and seen.training.locus.name == name]
+            held = [seen for seen in chances.hits if seen.locus_name == name]
             others = [_instead_of(seen, pick, likely) for seen in held] if sure_of_pick or likely else []
             conflict = len(by_locus) > 1 and min(others, default=-1) >= 0
             shown = others[0] if conflict else pick if pick in own.first else own.pick
@@ -341,12 +355,12 @@ def _rivals(vote: Vote, chances: SpeciesProbabilities, pick: int) -> list[int]:
     return sorted({pick, *alike, *serious}, key=lambda species: (-found.get(species, 0.0), species))
 
 
-def _doubts_the_read(flags: Sequence[Flag]) -> bool:
+def _doubts_the_read(faults: Sequence[Flag]) -> bool:
     """The probabilities take the sequence for the specimen's own barcode, so a label has none where that is doubted.
 
     They do allow for a sample that is far from everything, and for an odd reference.
     """
-    return any(flag.doubts and flag.kind not in (FlagKind.CONTAMINATION, FlagKind.ODD_REFERENCE) for flag in flags)
+    return any(flag.kind not in (FlagKind.CONTAMINATION, FlagKind.ODD_REFERENCE) for flag in faults)
 
 
 def _method_doubt(vote: Vote, by_locus: Mapping[str, Vote]) -> str:
@@ -365,14 +379,16 @@ def _is_plain_match(seen: LocusHits, species: int) -> bool:
 def _instead_of(seen: LocusHits, pick: int, likely: bool) -> int:
     """The species that this sequence points to, if it all but excludes the pick; or -1.
 
-    It does so if the pick is much further behind than a species varies, even where it cannot tell what the sample is.
+    It does so if the pick is much further behind than a species varies, even where it cannot tell what the sample is,
+    unless the pick has a lone reference there, which may itself be wrong.
     A locus at which the pick was never sequenced cannot speak against it. Close relatives share alleles, so a
     small gap does not count against a pick that is `likely` by all the loci together.
     """
     own, (best, match) = seen.matches.get(pick), max(seen.matches.items(), key=lambda item: item[1].chance)
     excluded = seen.training.sizes[pick] > 0 and (own is None or own.chance < EXCLUDED_BY_LOCUS)
     least = (own or next(reversed(seen.matches.values()))).distance
-    if own and own.distance - seen.first.distance > FAR_BEHIND * max(CONFLICT_GAP, seen.variation) and not seen.short:
+    far_behind = own and own.distance - seen.first.distance > FAR_BEHIND * max(CONFLICT_GAP, seen.variation)
+    if far_behind and not seen.short and seen.training.sizes[pick] > 1:
         return best
     if likely and least - seen.first.distance < min(max(CONFLICT_GAP, seen.variation), 3 * CONFLICT_GAP):
         return -1

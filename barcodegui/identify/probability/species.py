@@ -42,6 +42,15 @@ class LocusHits:
         """Named or not."""
         return self.unnamed or self.first
 
+    @property
+    def locus_name(self) -> str:
+        return self.training.locus.name if self.training.locus else ""
+
+    def support(self, species: int) -> float:
+        """The probability of a species by this sequence alone, were a missing one as likely as not beforehand."""
+        match = self.matches.get(species)
+        return match.chance / (1 + math.exp(-self.known)) if match else 0.0
+
     def specimen(self, match: Match) -> int:
         return int(self.training.owners[match.row])
 
@@ -94,8 +103,7 @@ class SpeciesProbabilities:
         sign = -1 if probability > LIKELY else 1
 
         def support(seen: LocusHits) -> float:
-            match = seen.matches.get(likeliest)
-            return sign * match.chance / (1 + math.exp(-seen.known)) if match else math.inf
+            return sign * seen.support(likeliest) if likeliest in seen.matches else math.inf
 
         return replace(self, hits=sorted(self.hits, key=support))
 
