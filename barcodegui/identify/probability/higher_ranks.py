@@ -1,7 +1,7 @@
 """The ranks above species. Of a sample that is new at one rank, the next is asked: which taxon is it in, if any?"""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -125,7 +125,9 @@ def rank_choices(reference: Reference, training: Training, fragments: bool, job:
         for relatives, part in zip(lists[level : level + 2], np.split(weights, 2), strict=True):
             query, node, terms = _candidates(kinship, nodes, relatives, level, characters, job.inner(), hidden)
             parts.append(Choices(terms, query, node == truth[query], part))
-        return Choices.joined(parts)
+        # A taxon that is not among the candidates is as good as missing, or the share learnt later would run high.
+        both = Choices.joined(parts)
+        return replace(both, weights=balanced(both.weights, np.bincount(both.trial, both.right, len(weights)) > 0))
 
     return job.part(0.7, 1).map(at_rank, range(len(ranks)))
 

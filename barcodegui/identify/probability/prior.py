@@ -31,14 +31,14 @@ WHICH = {
     "fewer sites than a rival": 1.61,
 }
 TAXON = {
-    "constant": -1.43,
-    "dissimilarity": 0.25,
-    "lead over the next taxon": 1.66,
-    "lead over distant relatives": 0.18,
-    "share of the relatives": 0.43,
-    "some of the relatives": 0.79,
-    "better fit than the next taxon": 1.77,
-    "species in the taxon": 0.05,
+    "constant": -1.21,
+    "dissimilarity": 0.21,
+    "lead over the next taxon": 1.63,
+    "lead over distant relatives": 0.26,
+    "share of the relatives": 0.32,
+    "some of the relatives": 0.77,
+    "better fit than the next taxon": 1.76,
+    "species in the taxon": 0.06,
 }
 # For coordinates and for a country: the weights of remoteness in the two questions, and of divergence abroad.
 PLACE = {"coordinates": (0.8, 0.5, 0.2), "country": (0.8, 0.5, 0.2)}
