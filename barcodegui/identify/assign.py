@@ -34,6 +34,10 @@ from barcodegui.taxonomy.checklist import Checklist
 
 DEFAULT_POLICY = Policy()
 CLUSTER_BATCH = 2000
+SERIES_NOTE = (
+    "Samples of missing species were more often like one another than those of known species, and that counted as "
+    "evidence."
+)
 
 # Each check yields the index of a sample with a flag for it. These run before the verdicts, so a flag of theirs
 # with `Effect.DOUBT` keeps a sample from being confident.
@@ -85,20 +89,26 @@ def assign(
     if on_checked:
         on_checked(flags)
     calls = _calls(judge, checked, opinions, flags, step)
+
+    def doubt(index: int, flag: Flag) -> None:
+        call, votes = calls[index], (opinions.votes[index], opinions.by_locus[index])
+        doubted = judge.call(call.query, *votes, checked.chances[index], (*call.flags, flag))
+        calls[index] = replace(doubted, field_name=call.field_name)
+
     plates = plate_findings(reference, samples, calls, step)
-    if mixed_up := mix_up_flags(samples, plates):  # The plate's one flag takes the place of a warning for each well.
-        flags = [(*held, mixed_up[index]) if index in mixed_up else held for index, held in enumerate(flags)]
-        calls = _calls(judge, checked, opinions, flags, step.part(1, 1))
+    mixed_up = mix_up_flags(samples, plates)
+    for index, flag in mixed_up.items():
+        doubt(index, flag)
     for index, flag in [raised for check in CHECKS_OF_CALLS for raised in check(checked, calls)]:
-        if index not in mixed_up:
+        if index not in mixed_up:  # The plate's one flag takes the place of a warning for each well.
             calls[index] = replace(calls[index], flags=(*calls[index].flags, flag))
     for index, flag in list(disagreeing_repeats(samples, calls)):
-        call, votes = calls[index], (opinions.votes[index], opinions.by_locus[index])
-        doubted = judge.call(call.query, *votes, checked.chances[index], (*flags[index], flag))
-        calls[index] = replace(doubted, field_name=call.field_name)
+        doubt(index, flag)
     notes = [*opinions.notes, weighed.missing[0].sentence]
     if any(chances.place for chances in weighed.samples):
         notes.append("Where a sample's place of collection was known, it counted as evidence.")
+    if any(chances.in_series for chances in weighed.samples):
+        notes.append(SERIES_NOTE)
     if checklist and listed:
         notes.append(listed.note(checklist))
     return Run(

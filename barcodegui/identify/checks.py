@@ -52,7 +52,7 @@ def odd_references(run: Checked) -> Raised:
     for index, chances in enumerate(run.chances):
         for seen in chances.hits:
             if seen.outlier:
-                specimen = seen.specimen(seen.first)
+                specimen = seen.first.specimen
                 text = (
                     f"Its match, {reference.ids[specimen]}, is {seen.outlier.how_far} the rest of the genus "
                     f"{reference.taxa[specimen].genus}, so that reference may be a contaminant or mislabelled."

@@ -12,6 +12,7 @@ NO_OVERLAP = "It shares too few sites with any named specimen of the library."
 NOT_IN_LIBRARY = "Probably not in the library."
 UNALIGNABLE = f"{NOT_IN_LIBRARY} It is too distant from every reference to be aligned with one."
 AS_NEAR_A_RELATIVE = " A relative that the library lacks could be as near."
+IN_SERIES = " It forms a series with another sample, as missing species do more often than known ones in this run."
 
 
 def percent(distance: float) -> str:
@@ -28,9 +29,9 @@ def how_near(reference: Reference, chances: SpeciesProbabilities, species: int) 
     name, found = reference.species[species], chances.match(species)
     if found is None:
         return f"{name} is not among the nearest species"
-    if found[1].distance == 0:
-        return f"Identical to {name} over {found[1].overlap} sites"
-    return f"The nearest {name} is {percent(found[1].distance)} away"
+    if found.distance == 0:
+        return f"Identical to {name} over {found.overlap} sites"
+    return f"The nearest {name} is {percent(found.distance)} away"
 
 
 def clear_lead(reference: Reference, chances: SpeciesProbabilities, pick: int) -> str:
@@ -105,11 +106,13 @@ def asides(reference: Reference, chances: SpeciesProbabilities, rival: int | Non
     seen, said = chances.hits[0], ""
     if rival is not None and (distance := chances.distance(rival)) is not None:
         said += f" {reference.species[rival]} is {percent(distance)} away."
+    if chances.in_series:
+        said += IN_SERIES
     if seen.short:
         said += f" Only {seen.first.overlap} sites could be compared."
     for one in chances.hits:
         if one.unnamed:
-            specimen = one.specimen(one.unnamed)
+            specimen = one.unnamed.specimen
             label = str(reference.taxa[specimen]) or "unnamed"
             return f"{said} {reference.ids[specimen]} ({label}) is nearer, at {percent(one.unnamed.distance)}."
     return said

@@ -38,7 +38,7 @@ LEAST_PROBABILITY, LEAST_SUPPORT = 0.01, 0.05  # of a species worth listing
 LIKELY_GENUS = 0.5  # the probability from which its listed species are named as possibilities
 CLOSE_RIVAL, CONSPECIFIC = 0.03, 0.01  # distances
 
-# These concern one read alone. A chimera or a mixture shows that the tube held two species, which puts every locus in doubt.
+# These concern one read alone. A chimera or a mixture shows two species in the tube, which puts every locus in doubt.
 POOR_READ = frozenset(
     {FlagKind.SHORT, FlagKind.AMBIGUOUS, FlagKind.STOP_CODON, FlagKind.FRAMESHIFT, FlagKind.PSEUDOGENE}
 )
@@ -117,8 +117,8 @@ class Judge:
             identification_probability=None if _doubts_the_read(vetoes) else ruling.label.probability,
             ranks=tuple(chances.ranks),
             species=names[vote.pick] if vote.pick >= 0 else "",
-            probability=_probability(chances, [vote.pick]),
-            nearest=reference.ids[seen.specimen(nearest)],
+            probability=_stated(chances.species.get(vote.pick, 0.0), chances.sites),
+            nearest=reference.ids[nearest.specimen],
             distance=nearest.distance,
             overlap=nearest.overlap,
             candidates=self._candidates(vote, chances, ruling.group),
@@ -282,26 +282,31 @@ class Judge:
 
     def _candidates(self, vote: Vote, chances: SpeciesProbabilities, group: Sequence[int]) -> tuple[Candidate, ...]:
         """The pick, the likely species by their probability, and then the nearest others by their distance."""
-        weighed = islice(chances.species.items(), MOST_CANDIDATES)
-        likely = [species for species, probability in weighed if probability >= LEAST_PROBABILITY]
-        backed = [species for species, share in vote.support.items() if share >= LEAST_SUPPORT]
-        others = dict.fromkeys([*likely, *group, *vote.tied[:MOST_CANDIDATES], *backed])
-        others.pop(vote.pick, None)
-        shown = sorted(others, key=lambda species: -chances.species.get(species, 0.0))
-        listed, sites = [vote.pick, *shown] if vote.pick >= 0 else shown, chances.sites
-        nearest = [one for one in islice(chances.hits[0].matches, LEAST_CANDIDATES) if one not in listed]
-        listed += nearest[: max(0, LEAST_CANDIDATES - len(listed))]
-        return tuple([self._candidate(species, vote, chances, sites) for species in listed])
+        others = []
+        for species, probability in islice(chances.species.items(), MOST_CANDIDATES):
+            if probability < LEAST_PROBABILITY:
+                break
+            others.append(species)
+        if group or vote.tied or vote.support.keys() - {vote.pick}:
+            backed = [species for species, share in vote.support.items() if share >= LEAST_SUPPORT]
+            others += [*group, *vote.tied[:MOST_CANDIDATES], *backed]
+            others.sort(key=lambda species: -chances.species.get(species, 0.0))
+        listed = dict.fromkeys([vote.pick, *others] if vote.pick >= 0 else others)
+        for species in chances.hits[0].matches:
+            if len(listed) >= LEAST_CANDIDATES:
+                break
+            listed[species] = None
+        return tuple([self._candidate(species, vote, chances) for species in listed])
 
-    def _candidate(self, species: int, vote: Vote, chances: SpeciesProbabilities, sites: int) -> Candidate:
+    def _candidate(self, species: int, vote: Vote, chances: SpeciesProbabilities) -> Candidate:
         reference, found, range_km = self.reference, chances.match(species), chances.range_km.get(species, math.nan)
         return Candidate(
             species=reference.species[species],
-            probability=_stated(chances.species.get(species, 0.0), sites),
+            probability=_stated(chances.species.get(species, 0.0), chances.sites),
             support=vote.support.get(species, 0.0),
-            distance=found[1].distance if found else None,
-            nearest=reference.ids[found[0].specimen(found[1])] if found else "",
-            specimens=int(reference.sizes[species]),
+            distance=found.distance if found else None,
+            nearest=reference.ids[found.specimen] if found else "",
+            specimens=reference.sizes.item(species),
             values=vote.values.get(species, {}),
             range_km=None if math.isnan(range_km) else round(range_km, 1),
             listed=bool(self.listed.species[species]) if self.listed else None,

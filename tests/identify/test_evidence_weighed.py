@@ -11,6 +11,7 @@ from barcodegui.core.alphabet import decode
 from barcodegui.core.distance import DEFAULT_METRIC, distances_between
 from barcodegui.core.errors import InputError
 from barcodegui.core.job import Job
+from barcodegui.identify.assign import assign
 from barcodegui.identify.calls import Decider, Verdict
 from barcodegui.identify.probability.combination import combined_weights
 from barcodegui.identify.probability.geography import PlaceKind
@@ -19,6 +20,8 @@ from barcodegui.identify.verdict import Judge, Policy
 from barcodegui.io.tables.lists import read_checklist
 from barcodegui.library.matches import with_ties
 from barcodegui.library.places import Ranges, places_of
+from barcodegui.library.specimens import Effect, Flag, FlagKind
+from barcodegui.methods.registry import make_method
 from barcodegui.methods.vote import Vote
 from barcodegui.report.tables import calls_table
 from barcodegui.taxonomy.checklist import Checklist
@@ -192,6 +195,44 @@ def test_a_locus_that_is_far_from_the_pick_conflicts_even_if_it_cannot_name_anot
     (call,) = run(library_of(NAMES, CODES, nuclear), CODES[:1], nuclear[30:31]).calls
     assert call.verdict is Verdict.DOUBTFUL and NAMES[0] in call.identification
     assert [locus.conflict for locus in call.loci].count(True) == 1
+
+
+def test_a_lone_reference_far_from_the_sample_is_no_conflict():
+    nuclear = simulate(species=12, specimens=5, sites=500, between=0.002, within=0.001, seed=4)[1]
+    nuclear[0], nuclear[1:5] = changed(nuclear[0], 60), 0
+    (call,) = run(library_of(NAMES, CODES, nuclear), CODES[:1], [changed(nuclear[30], 12)]).calls
+    assert call.verdict is Verdict.CONFIDENT and not any(locus.conflict for locus in call.loci)
+
+
+@pytest.mark.parametrize(
+    ("kind", "loci", "verdict"),
+    [
+        (FlagKind.FRAMESHIFT, ["locus1"], Verdict.CONFIDENT),
+        (FlagKind.FRAMESHIFT, ["locus0", "locus1"], Verdict.DOUBTFUL),
+        (FlagKind.MIXED_TRACE, ["locus1"], Verdict.DOUBTFUL),
+    ],
+)
+def test_a_poor_read_does_not_veto_a_sound_one_but_two_species_in_the_tube_do(kind, loci, verdict):
+    nuclear = simulate(species=12, specimens=5, sites=500, seed=4)[1]
+    library, flags = (
+        library_of(NAMES, CODES, nuclear),
+        tuple(Flag(kind, "Odd.", Effect.DOUBT, locus=one) for one in loci),
+    )
+    samples = replace(samples_of(library, CODES[:1], nuclear[:1]), flags={"q0": flags})
+    (call,) = assign(library, samples, make_method("knn"), Job()).calls
+    assert (call.verdict, call.needs_review, call.flags) == (verdict, True, flags)
+    assert (call.identification_probability is None) == (verdict is Verdict.DOUBTFUL)
+
+
+def test_a_poor_read_is_not_outweighed_by_a_locus_that_cannot_name_the_species_alone():
+    nuclear = simulate(species=12, specimens=5, sites=500, seed=4)[1]
+    library, flag = library_of(NAMES, TWINS, nuclear), Flag(FlagKind.STOP_CODON, "Odd.", Effect.DOUBT, locus="locus1")
+    samples = samples_of(library, TWINS[:1], nuclear[:1])
+    verdicts = [
+        assign(library, replace(samples, flags={"q0": flags}), make_method("knn"), Job()).calls[0].verdict
+        for flags in ((), (flag,))
+    ]
+    assert verdicts == [Verdict.CONFIDENT, Verdict.DOUBTFUL]
 
 
 def judged(library, loci, votes):

@@ -84,8 +84,17 @@ def test_the_share_of_missing_species_is_learnt_from_the_samples(share):
     found = run(WORLD.library(~gone & ~FIRST), WORLD.codes[FIRST])
     assert found.missing[0].share == pytest.approx(gone.mean(), abs=0.07)
     assert (found.missing[0].rank, found.missing[0].source) == (Rank.SPECIES, ShareSource.SAMPLES)
-    assert f"about {found.missing[0].share:.0%} of the samples" in found.notes[-1]
+    assert f"about {found.missing[0].share:.0%} of the samples" in " ".join(found.notes)
     assert found.missing[1].share == pytest.approx(1 - np.isin(GENUS, GENUS[~gone]).mean(), abs=0.12)
+
+
+def test_the_share_of_missing_genera_does_not_run_high_where_genera_are_hard_to_tell():
+    rng, taxa = np.random.default_rng(0), WORLD.taxa[FIRST].copy()
+    strays = np.flatnonzero(rng.random(len(taxa)) < 0.3)  # These species belong to genera far from their barcodes.
+    taxa[strays] = taxa[rng.permutation(strays)]
+    gone = rng.random(len(taxa)) < 0.3
+    found = run(library_of(taxa[~gone], WORLD.codes[FIRST][~gone]), WORLD.codes[FIRST][gone])
+    assert found.missing[1].share < 0.4
 
 
 def test_few_samples_lean_on_the_library_and_a_set_share_is_kept():

@@ -31,7 +31,7 @@ def test_every_method_names_a_known_species_and_not_a_missing_one(calls, method)
 
 
 def test_the_probability_falls_with_distance(calls):
-    found = calls([changed(CODES[0], sites) for sites in (0, 3, 8, 16, 30)])
+    found = calls([changed(CODES[0], sites) for sites in (0, 3, 8, 16, 30, 40)])
     stated = [call.probability for call in found]
     assert stated == sorted(stated, reverse=True)
     assert (found[0].verdict, found[-1].verdict) == (Verdict.CONFIDENT, Verdict.UNKNOWN)

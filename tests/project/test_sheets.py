@@ -151,6 +151,12 @@ def test_an_unknown_read_that_was_redone_is_no_candidate_species(library, genes,
     assert [one.samples for one in project_candidates(project, Job()).species] == [("MT-2",)]
 
 
+def test_repeats_that_disagree_are_doubtful(assign):
+    result = assign({"first.fasta": {"M1": 0, "M2": 2}, "second.fasta": {"M1": 1, "M2": 2}})
+    assert [call.verdict for call in result.calls] == ["doubtful", "confident"] * 2
+    assert [flag.kind for flag in result.calls[0].flags] == ["repeats disagree"]
+
+
 def test_plates_that_name_their_samples_by_well_repeat_no_id(assign, genes, library, tmp_path):
     plates = {"plate1.fasta": {"A01": 0, "B01": 1, "NTC": 2}, "plate2.fasta": {"A01": 1, "B01": 1, "NTC": 0}}
     result = assign(plates)

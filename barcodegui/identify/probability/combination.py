@@ -47,6 +47,10 @@ class Joined:
     which: Floats  # the probability of each, if the sample's species is in the library
     known: Floats  # by sample, the log odds of that at an even share
 
+    def with_odds(self, gain: Floats) -> "Joined":
+        """With this added to each sample's log odds of being in the library."""
+        return replace(self, known=self.known + gain)
+
 
 @dataclass(frozen=True, eq=False)
 class Evidence:

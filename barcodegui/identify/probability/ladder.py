@@ -5,30 +5,21 @@ The probability of a taxon is the sum of the shares within it, so it never falls
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
-from barcodegui.core.arrays import Floats, Ints, ranges
+from barcodegui.core.arrays import Floats, Ints, greatest, ranges
 from barcodegui.core.job import Job
 from barcodegui.identify.calls import MissingShare, RankCall, ShareSource
 from barcodegui.identify.constants import BASE_SHARE, LEAST_DOUBT, MOST_HIGHER_SHARE, MOST_PROBABILITY
-from barcodegui.identify.probability.calibration import Search
+from barcodegui.identify.probability.cases import Sequences
 from barcodegui.identify.probability.conditional_logit import probabilities
 from barcodegui.identify.probability.higher_ranks import TaxonOdds, asked_ranks, ranks_above, taxon_odds
 from barcodegui.identify.probability.shares import learnt_share, prior_log_odds
 from barcodegui.library.specimens import Reference
 from barcodegui.taxonomy.ranks import Rank
-
-
-@dataclass(frozen=True, eq=False)
-class Sequences:
-    """The sequences that some samples have at one locus."""
-
-    search: Search
-    queries: Ints  # of the search
-    owners: Ints
 
 
 class Ladder:
@@ -84,13 +75,12 @@ class Ladder:
         return owners, [TaxonOdds(*map(np.concatenate, zip(*level, strict=True))) for level in parts.values()]
 
     def _totals(self, rank: Rank) -> tuple[Ints, Ints, Floats]:
-        """The sample, node and probability of each taxon of this rank, by sample and then the likeliest first."""
+        """The sample, node and probability of each taxon of this rank, by sample and then node."""
         size, nodes = len(self._reference.taxonomy), self._reference.taxonomy.ancestors(rank)[self._node]
         pairs, index = np.unique((self._sample * size + nodes)[nodes >= 0], return_inverse=True)
-        totals = np.bincount(index, self._share[nodes >= 0], len(pairs))
+        totals = np.bincount(index, self._share[nodes >= 0], len(pairs)).astype(float)
         sample, node = np.divmod(pairs, size)
-        order = np.lexsort((-totals, sample))
-        return sample[order], node[order], np.minimum(totals[order], MOST_PROBABILITY).round(4)
+        return sample, node, totals
 
     def likeliest(self) -> list[tuple[RankCall, ...]]:
         """For each sample, its likeliest taxon at each rank, highest first."""
@@ -98,19 +88,24 @@ class Ladder:
         found: list[list[RankCall]] = [[] for _ in range(self._samples)]
         for rank in reversed(ranks_above(self._reference)):
             sample, node, total = self._totals(rank)
-            first = np.diff(sample, prepend=-1) > 0
-            for one, taxon, chance in zip(
-                sample[first].tolist(), node[first].tolist(), total[first].tolist(), strict=True
-            ):
+            best = np.flatnonzero(total == greatest(sample, total, self._samples)[sample])
+            first = best[np.diff(sample[best], prepend=-1) > 0]
+            columns = sample[first].tolist(), node[first].tolist(), _stated(total[first]).tolist()
+            for one, taxon, chance in zip(*columns, strict=True):
                 found[one].append(RankCall(rank, names[taxon], chance))
         return list(map(tuple, found))
 
-    def genera(self) -> Callable[[int], dict[int, float]]:
-        """A function from a sample to the probability of each of its genera, by node."""
-        sample, node, total = self._totals(Rank.GENUS)
+    def genera(self, sample: int) -> dict[int, float]:
+        """The probability of each genus of one sample, by node."""
+        samples, nodes, totals = self._genus_totals
+        own = slice(*np.searchsorted(samples, [sample, sample + 1]))
+        return dict(zip(nodes[own].tolist(), _stated(totals[own]).tolist(), strict=True))
 
-        def of_sample(one: int) -> dict[int, float]:
-            own = slice(*np.searchsorted(sample, [one, one + 1]))
-            return dict(zip(node[own].tolist(), total[own].tolist(), strict=True))
+    @cached_property
+    def _genus_totals(self) -> tuple[Ints, Ints, Floats]:
+        return self._totals(Rank.GENUS)
 
-        return of_sample
+
+def _stated(totals: Floats) -> Floats:
+    stated: Floats = np.minimum(totals, MOST_PROBABILITY).round(4)
+    return stated

@@ -19,8 +19,11 @@ from barcodegui.identify.constants import (
     SERIES_REACH,
 )
 from barcodegui.identify.probability.calibration import Search
+from barcodegui.identify.probability.cases import Cases
 from barcodegui.identify.probability.conditional_logit import probabilities
 from barcodegui.identify.probability.shares import learnt_share, prior_log_odds
+from barcodegui.library.controls import repeated_specimens
+from barcodegui.library.specimens import Samples
 
 _NEIGHBOURS = 2  # sequences on each side, in the order of their matches, that one is compared with
 _SORTED_BY = 3  # distances to the nearest species
@@ -28,6 +31,38 @@ _LEAST_OVERLAP = 0.75  # of the sites at which a sequence was compared with its 
 _ROUNDS = 6  # of expectation-maximisation
 _BATCH = 512
 _SEVERAL = -1
+
+
+def series_evidence(
+    samples: Samples, cases: Cases, known: Floats, counts: Floats, expected_share: float, job: Job
+) -> Floats:
+    """What to add to each case's log odds, `known`, that its species is in the library. It counts as `counts` samples.
+
+    Loci share a history, so only the best-stocked one that a case has is used. Controls are in no series.
+    """
+    specimens, gain, waiting = _specimens(samples), np.zeros(len(cases)), np.ones(len(cases), bool)
+    weights = counts / np.bincount(cases.of_sample, minlength=len(cases))
+    for held in sorted((held.matched() for held in cases.sequences), key=lambda held: -len(held.search.training)):
+        query = np.full(len(cases), -1)
+        query[held.owners] = held.queries
+        members = np.flatnonzero((query[cases.of_sample] >= 0) & (specimens >= 0))
+        members = members[np.argsort(cases.of_sample[members], kind="stable")]
+        own = cases.of_sample[members]
+        if waiting[own].any():
+            series = Series.of(held.search, query[own], specimens[members], job)
+            found = series.evidence(known[own], weights[own], expected_share)
+            gain[own], waiting[own] = np.where(waiting[own], found, gain[own]), False
+    return gain
+
+
+def _specimens(samples: Samples) -> Ints:
+    """A number for each sample, which the repeats of one specimen share. A control has -1."""
+    numbers = np.arange(len(samples))
+    for group in repeated_specimens(samples.details.values()):
+        repeats = [samples.positions[key] for key in group if key in samples.positions]
+        numbers[repeats] = min(repeats, default=0)
+    numbers[[samples.positions[key] for key in samples.controls]] = -1
+    return numbers
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +80,7 @@ class Series:
         specimen = np.empty(matches.queries, np.int64)
         specimen[queries] = specimens
         specimen[queries[specimen[queries] != specimens]] = _SEVERAL
-        sites = matches.nth(matches.overlap, 0, 1)
+        sites = matches.nth(matches.overlap.astype(float), 0, 1)
         to_sample = np.where(specimen == _SEVERAL, 0, np.inf)
         these, those = _likely_pairs(search, np.unique(queries), specimen)
         differences, compared = _compare(search, these, those, job)
@@ -53,11 +88,11 @@ class Series:
             enough = compared >= _LEAST_OVERLAP * sites[own]
             np.minimum.at(to_sample, own[enough], differences[enough] / compared[enough])
         identical = np.bincount(matches.query, matches.count * (matches.distance == 0), matches.queries)
-        to_library = matches.nth(matches.differences, 0, 1) / sites
+        to_library = matches.nth(matches.differences.astype(float), 0, 1) / sites
         return cls(to_library[queries], to_sample[queries], identical[queries].astype(np.int64))
 
     def evidence(self, known: Floats, counts: Floats, expected_share: float) -> Floats:
-        """What to add to each sample's log odds, `known`, that its species is in the library.
+        """The log likelihood ratio of each sample, known species against missing.
 
         Two questions are asked. Is another specimen identical? If not, is one nearer than any reference? The share of
         yeses among known and among missing species is learnt from the samples, each weighed by its probabilities.
@@ -68,7 +103,7 @@ class Series:
         room = np.where(nearer, 1, ~identical * np.sqrt(np.minimum(self.to_library / SERIES_REACH, 1)))
         # A barcode that is common in the library is likelier to recur among the samples.
         commonness, alike = np.minimum(self.references, COMMON_BARCODE), np.zeros(len(known), np.int64)
-        gain = np.zeros(len(known))
+        gain: Floats = np.zeros(len(known))
         for _ in range(_ROUNDS):
             share = learnt_share(known + gain, counts, expected_share)
             is_known = probabilities(known + gain + prior_log_odds(share))
@@ -83,18 +118,21 @@ def _log_ratio(yes: Bools, asked: Floats, groups: Ints, known: Floats, missing: 
 
     Few samples leave the two rates equal, and a yes never counts in favour of a known species.
     """
-    if_missing = (missing * asked @ yes + PRIOR_SAMPLES * SERIES_RATE) / (missing @ asked + PRIOR_SAMPLES)
-    if_missing = min(if_missing, MOST_SERIES_RATE)
-    yeses, answers = (np.bincount(groups, known * asked * part)[groups] for part in (yes, 1))
+    known, missing = known * asked, missing * asked
+    if_missing = min(
+        MOST_SERIES_RATE, (missing[yes].sum() + PRIOR_SAMPLES * SERIES_RATE) / (missing.sum() + PRIOR_SAMPLES)
+    )
+    yeses, answers = np.bincount(groups, known * yes)[groups], np.bincount(groups, known)[groups]
     expected = np.where(groups > 0, if_missing, SERIES_RATE)
     if_known = np.minimum((yeses + PRIOR_SAMPLES * expected) / (answers + PRIOR_SAMPLES), if_missing)
-    return np.where(yes, np.log(if_known / if_missing), asked * np.log((1 - if_known) / (1 - if_missing)))
+    ratios: Floats = np.where(yes, np.log(if_known / if_missing), asked * np.log((1 - if_known) / (1 - if_missing)))
+    return ratios
 
 
 def _likely_pairs(search: Search, queries: Ints, specimen: Ints) -> tuple[Ints, Ints]:
     """Sequences that are alike have the same nearest species at much the same distances, and so sort side by side."""
     matches = search.scores.matches
-    species = matches.nth(matches.group, 0, -1)
+    species = matches.nth(matches.group.astype(float), 0, -1)
     distances = [matches.nth(matches.distance, position, np.inf)[queries] for position in range(_SORTED_BY)]
     ordered = queries[np.lexsort((*reversed(distances), species[queries]))]
     these = np.concatenate([ordered[:-step] for step in range(1, _NEIGHBOURS + 1)])

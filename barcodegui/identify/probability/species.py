@@ -1,12 +1,15 @@
 """What the evidence says of one sample: its probability of being in each near species, and in each higher taxon."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import NamedTuple
 
+from barcodegui.core.arrays import Floats
 from barcodegui.identify.calls import RankCall
 from barcodegui.identify.probability.geography import PlaceKind
+from barcodegui.library.matches import Matches
 from barcodegui.library.outliers import Outlier
 from barcodegui.library.training import Training
 
@@ -16,26 +19,29 @@ LIKELY = 0.5
 class Match(NamedTuple):
     distance: float
     row: int  # of the locus
+    specimen: int
     overlap: int
     chance: float  # of this species by this sequence alone, if the sample's is in the library
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class LocusHits:
+def matches_from(found: Matches, training: Training, chances: Floats) -> Iterator[Match]:
+    """A `Match` for each entry."""
+    columns = found.distance, found.row, training.owners[found.row], found.overlap, chances
+    return map(partial(tuple.__new__, Match), zip(*(column.tolist() for column in columns), strict=True))
+
+
+class LocusHits(NamedTuple):
     """What the library shows around one sequence."""
 
     training: Training
     matches: dict[int, Match]  # by species, nearest first
+    first: Match
     known: float  # the log odds, by this sequence alone, that its species is in the library
     variation: float  # hardly any specimen of the library is further than this from its own species
     unnamed: Match | None  # a record without a species that is nearer than all of them
     short: bool  # few sites could be compared
     far: bool  # from everything
     outlier: Outlier | None  # the nearest reference, if it is far from the rest of its genus
-
-    @property
-    def first(self) -> Match:
-        return next(iter(self.matches.values()))
 
     @property
     def nearest(self) -> Match:
@@ -51,15 +57,13 @@ class LocusHits:
         match = self.matches.get(species)
         return match.chance / (1 + math.exp(-self.known)) if match else 0.0
 
-    def specimen(self, match: Match) -> int:
-        return int(self.training.owners[match.row])
-
 
 @dataclass(frozen=True, slots=True, eq=False, kw_only=True)
 class SpeciesProbabilities:
     """Samples with the same sequences and place share one of these. One with no usable sequence has no `ranks`."""
 
     hits: Sequence[LocusHits] = ()  # at the best-stocked locus first
+    sites: int = 0  # compared with the nearest specimen, over all loci
     species: Mapping[int, float] = field(default_factory=dict)  # the likeliest first
     ranks: Sequence[RankCall] = ()  # the likeliest taxon at each higher rank, highest first
     genera: Callable[[], Mapping[int, float]] = dict  # the probability of each genus by node, which is seldom needed
@@ -67,6 +71,7 @@ class SpeciesProbabilities:
     by_place: Mapping[int, float] | None = None  # and with the place alone, if that counts
     range_km: Mapping[int, float] = field(default_factory=dict)  # from the sample to each species' nearest record
     place: PlaceKind = PlaceKind.NONE  # what was known of it, and counted
+    in_series: bool = False  # it would be likely to be of a known species, and other samples like it count against that
     unalignable: bool = False  # it is of the locus, but too distant for any pairwise alignment
 
     @property
@@ -74,23 +79,19 @@ class SpeciesProbabilities:
         return 1 - sum(self.species.values())
 
     @property
-    def sites(self) -> int:
-        """Those compared with the nearest specimen, over all loci."""
-        return sum([seen.nearest.overlap for seen in self.hits])
-
-    @property
     def nearest_species(self) -> int:
         return next(iter(self.hits[0].matches))
 
-    def match(self, species: int) -> tuple[LocusHits, Match] | None:
+    def match(self, species: int) -> Match | None:
+        """At the first locus that has one."""
         for seen in self.hits:
             if species in seen.matches:
-                return seen, seen.matches[species]
+                return seen.matches[species]
         return None
 
     def distance(self, species: int) -> float | None:
         found = self.match(species)
-        return found[1].distance if found else None
+        return found.distance if found else None
 
     def deciding_locus_first(self) -> "SpeciesProbabilities":
         """Sort the loci so that the one quoted in the reason comes first.

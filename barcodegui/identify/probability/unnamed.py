@@ -12,7 +12,7 @@ from barcodegui.identify.probability.calibration import Search
 from barcodegui.identify.probability.combination import Joined
 from barcodegui.identify.probability.conditional_logit import log_odds, probabilities
 from barcodegui.identify.probability.features import known_terms
-from barcodegui.identify.probability.species import LocusHits, Match
+from barcodegui.identify.probability.species import LocusHits, Match, matches_from
 from barcodegui.library.matches import Matches
 from barcodegui.library.specimens import Reference
 
@@ -36,8 +36,7 @@ def nearer_unnamed(search: Search, metric: Metric, job: Job) -> dict[int, Match]
     ahead = Matches.merged([found, named.only(found.lengths[named.query] > 0)])
     terms = known_terms(ahead, np.ones(len(ahead.query), np.int64), training.usual_length)
     chances = probabilities(log_odds(terms, search.calibration.known))[found.query]
-    columns = (found.distance, found.row, found.overlap, chances)
-    return dict(zip(found.query.tolist(), map(Match, *(column.tolist() for column in columns)), strict=True))
+    return dict(zip(found.query.tolist(), matches_from(found, training, chances), strict=True))
 
 
 def speaks_against(reference: Reference, seen: LocusHits, species: int) -> bool:
@@ -45,7 +44,7 @@ def speaks_against(reference: Reference, seen: LocusHits, species: int) -> bool:
     match = seen.matches.get(species)
     if seen.unnamed is None or match is None:
         return False
-    taxon, theirs = reference.taxa[seen.specimen(seen.unnamed)], reference.taxa[seen.specimen(match)]
+    taxon, theirs = reference.taxa[seen.unnamed.specimen], reference.taxa[match.specimen]
     if taxon.compared_with and taxon.compared_with == theirs.species:
         return False
     return taxon.genus not in ("", theirs.genus) or match.distance - seen.unnamed.distance >= UNNAMED_LEAD
@@ -67,7 +66,7 @@ def unnamed_shares(
                 rivalry = ((one.first.distance + site) / (one.unnamed.distance + site)) ** _STEEPNESS
                 lost = rivalry / (1 + rivalry) / len(own)
                 kept[case] -= lost
-                if (node := _lowest_node(reference, one.specimen(one.unnamed))) >= 0:
+                if (node := _lowest_node(reference, one.unnamed.specimen)) >= 0:
                     cases.append(case)
                     nodes.append(node)
                     drawn.append(one.unnamed.chance * (named[case] * lost + (1 - named[case]) / len(own)))
