@@ -14,6 +14,7 @@ from barcodegui.align.narrow_band import (
     MOST_DIAGONALS,
     OPENING,
     Band,
+    add_block,
     align_narrow_band,
     spell_backwards,
     spell_out,
@@ -40,14 +41,15 @@ SCORES[np.ix_([1, 2, 4, 8], [1, 2, 4, 8])] = np.where(np.eye(4), MATCH, MISMATCH
 class Strings(NamedTuple):
     """Reads in the form that the kernels take."""
 
-    bases: Codes
+    bases: Codes  # with `WIDTH` blanks after the last read
     starts: Ints
     kmers: Ints
     longest: int
 
     @classmethod
     def of(cls, reads: Reads) -> "Strings":
-        return cls(reads.bases, reads.starts, reads.kmers(KMER_LENGTH), int(np.diff(reads.starts).max(initial=0)))
+        bases = np.append(reads.bases, np.zeros(WIDTH, np.uint8))
+        return cls(bases, reads.starts, reads.kmers(KMER_LENGTH), int(np.diff(reads.starts).max(initial=0)))
 
 
 class Aligner(NamedTuple):
@@ -59,7 +61,7 @@ class Aligner(NamedTuple):
     runs: Ints
     scores: Ints
     band: Band
-    where: Ints  # the result: each query base's position in the target, or -1
+    blocks: Ints  # the result, as `add_block` writes it
 
     @classmethod
     def of(cls, queries: Strings, targets: Strings) -> "Aligner":
@@ -70,7 +72,7 @@ class Aligner(NamedTuple):
             runs=np.empty((targets.longest + 1, 5), np.int64),
             scores=SCORES,
             band=Band.of(queries.longest, targets.longest),
-            where=np.empty(queries.longest, np.int32),
+            blocks=np.empty((queries.longest + 1, 3), np.int64),
         )
 
 
@@ -96,9 +98,9 @@ def _align_pairs(ours: Strings, theirs: Strings, pairs: Ints, aligner: Aligner, 
     ours, theirs, aligner = borrowed((ours, theirs, aligner))
     for pair in range(len(where)):
         query = hold_query(ours, pairs[0, pair], aligner)
-        if align_pair(query, theirs, pairs[1, pair], np.inf, aligner):
-            for base in range(len(query)):
-                where[pair, base] = aligner.where[base]
+        for i, j, length in aligner.blocks[: align_pair(query, theirs, pairs[1, pair], np.inf, aligner)]:
+            for step in range(length):
+                where[pair, i + step] = j + step
 
 
 @inline
@@ -119,8 +121,8 @@ def hold_query(strings: Strings, read: int, aligner: Aligner) -> Codes:
         kmer = strings.kmers[np.uint64(strings.starts[read] + index)]
         if kmer >= 0:
             table[np.uint64(kmer)] = index + 1 if table[np.uint64(kmer)] == 0 else -1
-    spell_out(query, aligner.query)
-    spell_backwards(query, aligner.band.ours)
+    spell_out(strings.bases, strings.starts[read], len(query), aligner.query)
+    spell_backwards(aligner.query, len(query), aligner.band.ours)
     aligner.held[0] = read
     return query
 
@@ -187,22 +189,20 @@ def _rough_distance(runs: Ints, run: int, query_length: int, target_length: int,
 
 
 @kernel
-def align_pair(query: Codes, theirs: Strings, other: int, limit: float, aligner: Aligner) -> bool:
-    """Align the query that is held with one of `theirs`, and leave the result in `aligner.where`.
+def align_pair(query: Codes, theirs: Strings, other: int, limit: float, aligner: Aligner) -> int:
+    """Align the query that is held with one of `theirs`, and return the number of `aligner.blocks` that this gives.
 
-    Return False, with no result, if they share no k-mer or plainly differ at a greater share of sites than `limit`.
+    There is none if they share no k-mer, or plainly differ at a greater share of their sites than `limit`.
     """
-    target, runs, where, band = bases_of(theirs, other), aligner.runs, aligner.where, aligner.band
-    spell_out(target, band.theirs)
+    target, runs, blocks, band = bases_of(theirs, other), aligner.runs, aligner.blocks, aligner.band
+    spell_out(theirs.bases, theirs.starts[other], len(target), band.theirs)
     kmers = theirs.kmers[theirs.starts[other] :]
     run = _chain(aligner.query, band.theirs, (len(query), len(target)), aligner.table, kmers, runs)
     short_end = min(2 * _SHORT_END, max(_SHORT_END, _SHORT_END_SHARE * min(len(query), len(target))))
     if run < 0 or _rough_distance(runs, run, len(query), len(target), short_end) > limit:
-        return False
-    for i in range(len(query)):
-        where[i] = -1
+        return 0
     # Work back from the last anchor. Each turn aligns what lies between one anchor and the next, or an end.
-    i_stop, j_stop, is_last = len(query), len(target), True
+    i_stop, j_stop, is_last, count = len(query), len(target), True, 0
     while True:
         if run >= 0:
             length = min(runs[run, 2], i_stop - runs[run, 0], j_stop - runs[run, 1]) - _SLACK
@@ -223,31 +223,28 @@ def align_pair(query: Codes, theirs: Strings, other: int, limit: float, aligner:
         is_end, shorter = is_last or run < 0, min(n, m)
         ours, facing = (i_stop - shorter, j_stop - shorter) if run < 0 else (i, j)
         spare = 1 if is_end else 3 if n == m else -1
-        for step in range(shorter if spare > 0 else 0):
-            spare -= query[np.uint64(ours + step)] != target[np.uint64(facing + step)]
+        step = 0
+        while step < shorter and spare >= 0:
+            same = equal_at_start(load(aligner.query, MARGIN + ours + step), load(band.theirs, MARGIN + facing + step))
+            spare -= (same < WIDTH) & (step + same < shorter)
+            step += min(same + 1, WIDTH)
         if spare >= 0:
-            for step in range(shorter):
-                where[np.uint64(ours + step)] = facing + step
+            count = add_block(blocks, count, ours, facing, shorter)
         elif shorter <= MOST_BASES and min(high, m) - max(low, -n) < MOST_DIAGONALS:
             costs = start_cost, end_cost
-            align_narrow_band(band.ours, band.theirs, band.cells, (i, j), (n, m), (low, high), costs, where)
-        else:
-            align_band(
-                query[i:i_stop],
-                target[j:j_stop].astype(np.int32),
-                aligner.scores,
-                low,
-                high,
-                OPENING,
-                EXTENSION,
-                start_cost,
-                end_cost,
-                j,
-                where[i:i_stop],
+            count = align_narrow_band(
+                band.ours, band.theirs, band.cells, (i, j), (n, m), (low, high), costs, blocks, count
             )
+        else:
+            where, stretch = np.empty(n, np.int32), target[j:j_stop].astype(np.int32)
+            align_band(
+                query[i:i_stop], stretch, aligner.scores, low, high, OPENING, EXTENSION, start_cost, end_cost, j, where
+            )
+            for base in range(n - 1, -1, -1):
+                if where[base] >= 0:
+                    count = add_block(blocks, count, i + base, where[base], 1)
         if run < 0:
-            return True
+            return count
         i_stop, j_stop, is_last = runs[run, 0] + _SLACK, runs[run, 1] + _SLACK, False
-        for step in range(i - i_stop):
-            where[np.uint64(i_stop + step)] = j_stop + step
+        count = add_block(blocks, count, i_stop, j_stop, i - i_stop)
         run = runs[run, 4]

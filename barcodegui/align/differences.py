@@ -58,24 +58,18 @@ def _compare_pairs(ours: Strings, theirs: Strings, rows: Ints, aligner: Aligner,
         read = hold_query(ours, query, aligner)
         for slot in range(rows.shape[1]):
             row = rows[query, slot]
-            if row >= 0 and align_pair(read, theirs, row, np.inf, aligner):
-                _mark_pair(read, bases_of(theirs, row), aligner.where, states[query, slot])
+            count = align_pair(read, theirs, row, np.inf, aligner) if row >= 0 else 0
+            if count:
+                _mark_pair(read, bases_of(theirs, row), aligner.blocks[:count], states[query, slot])
 
 
 @kernel
-def _mark_pair(read: Codes, target: Codes, where: Ints, found: Codes) -> None:
+def _mark_pair(read: Codes, target: Codes, blocks: Ints, found: Codes) -> None:
     """The ends that the aligner clipped are compared without gaps, as far as the target goes."""
-    first = previous = -1
-    for site in range(len(read)):
-        if where[site] >= 0:
-            found[site] = _state(read[site], target[where[site]])
-            if previous < 0:
-                first = site
-            elif where[site] - site != where[previous] - previous:
-                found[previous + 1] = DIFFERENT
-            previous = site
-    if first >= 0:
-        for step in range(1, min(first, where[first]) + 1):
-            found[first - step] = _state(read[first - step], target[where[first] - step])
-        for step in range(1, min(len(read) - previous, len(target) - where[previous])):
-            found[previous + step] = _state(read[previous + step], target[where[previous] + step])
+    for block in range(len(blocks)):
+        start, diagonal = blocks[block, 0], blocks[block, 1] - blocks[block, 0]
+        stop = start + blocks[block, 2] if block else min(len(read), len(target) - diagonal)
+        for site in range(start if block < len(blocks) - 1 else max(0, -diagonal), stop):
+            found[np.uint64(site)] = _state(read[np.uint64(site)], target[np.uint64(site + diagonal)])
+        if block and diagonal != blocks[block - 1, 1] - blocks[block - 1, 0]:
+            found[stop] = DIFFERENT

@@ -42,27 +42,37 @@ def with_margins(bases: int) -> Lanes:
 
 
 @kernel
-def spell_backwards(query: Codes, ours: Lanes) -> None:
-    last = len(ours) - MARGIN - 1
-    for base in range(len(query)):
-        ours[np.uint64(last - base)] = _unambiguous(query[base])
-    for base in range(len(query), len(query) + MARGIN):
-        ours[np.uint64(last - base)] = 0
+def spell_out(bases: Codes, start: int, length: int, spelt: Lanes) -> None:
+    """Put some of the bases between margins of blanks. There must be `WIDTH` more bases after them.
+
+    An ambiguity code becomes a blank too, and scores nothing.
+    """
+    zero = filled(0)
+    for done in range(0, length, WIDTH):
+        codes = load(bases, start + done)
+        store(spelt, MARGIN + done, if_greater(codes & codes - filled(1), zero, zero, codes))
+    for blank in range(0, MARGIN, WIDTH):
+        store(spelt, MARGIN + length + blank, zero)
 
 
 @kernel
-def spell_out(bases: Codes, spelt: Lanes) -> None:
-    """Put the bases between margins of blanks."""
-    for base in range(len(bases)):
-        spelt[np.uint64(MARGIN + base)] = _unambiguous(bases[base])
-    for blank in range(0, MARGIN, WIDTH):
-        store(spelt, MARGIN + len(bases) + blank, filled(0))
+def spell_backwards(spelt: Lanes, length: int, backwards: Lanes) -> None:
+    """Turn round what `spell_out` wrote, so that it ends at the last margin."""
+    for base in range(length + MARGIN):
+        backwards[np.uint64(len(backwards) - MARGIN - 1 - base)] = spelt[np.uint64(MARGIN + base)]
 
 
 @inline
-def _unambiguous(code: int) -> int:
-    """An ambiguity code scores nothing, like the blanks beyond the ends."""
-    return 0 if code & code - 1 else code
+def add_block(blocks: Ints, count: int, i: int, j: int, length: int) -> int:
+    """Put a stretch without gaps before the `count` blocks that an alignment has so far, and return their number.
+
+    Each block has its start in the query, its start in the target and its length. The last comes first.
+    """
+    last = np.uint64(max(0, count - 1))
+    if count and blocks[last, 0] == i + length and blocks[last, 1] == j + length:
+        count, length = count - 1, length + blocks[last, 2]
+    blocks[np.uint64(count), 0], blocks[np.uint64(count), 1], blocks[np.uint64(count), 2] = i, j, length
+    return count + (length > 0)
 
 
 @kernel
@@ -74,11 +84,13 @@ def align_narrow_band(
     size: tuple[int, int],
     diagonals: tuple[int, int],
     end_costs: tuple[int, int],
-    where: Ints,
-) -> None:
+    blocks: Ints,
+    count: int,
+) -> int:
     """Align the stretches of this size that start at the corner, whose diagonal must be in the band.
 
-    One end at most may be free, and only where the band leaves the sequences themselves. `where` starts as -1.
+    One end at most may be free, and only where the band leaves the sequences themselves.
+    The path is added to the blocks, as by `add_block`.
     """
     (n, m), (start_cost, end_cost) = size, end_costs
     low, high = max(diagonals[0], -n), min(diagonals[1], m)
@@ -88,10 +100,11 @@ def align_narrow_band(
     _fill(ours, theirs, cells, first_ours, first_theirs, steps, low, high, start_cost)
     i, j = (n, m) if end_cost == TO_BOTH_ENDS else _best_end(cells, n, m, low, high, end_cost)
     while i > 0 and j > 0:
-        cell = _cell(i, j, half)
-        while min(i, j) > 0 and cells[np.uint64(cell)] & 1:
-            i, j, cell = i - 1, j - 1, cell - 2 * WIDTH
-            where[np.uint64(corner[0] + i)] = corner[1] + j
+        cell, length = _cell(i, j, half), 0
+        while length < min(i, j) and cells[np.uint64(cell - 2 * WIDTH * length)] & 1:
+            length += 1
+        i, j = i - length, j - length
+        count = add_block(blocks, count, corner[0] + i, corner[1] + j, length)
         if min(i, j) == 0:
             break
         # As in `align_band`, an insertion comes before a deletion, and a longer gap before a shorter one.
@@ -103,6 +116,7 @@ def align_narrow_band(
         if inserted + deleted == 0:
             break
         i, j = i - inserted, j - deleted
+    return count
 
 
 @inline

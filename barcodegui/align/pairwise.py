@@ -279,22 +279,21 @@ def _compare(
     query: Codes, theirs: Strings, other: int, aligner: Aligner, measure: Measure, limit: float
 ) -> tuple[float, int, int]:
     """Distance (NaN for too little overlap), sites compared and differences. A gap is one site and one difference."""
-    if not align_pair(query, theirs, other, limit, aligner):
-        return math.nan, 0, 0
-    target, where, (kinds, copies, model, least, frequencies) = bases_of(theirs, other), aligner.where, measure
-    shared = transversions = transitions = ct = spanned = diagonal = 0
-    gaps, mask = -1, (1 << _FIELD) - 1
-    for first in range(0, len(query), _SUMMED):
-        counts = 0
-        for i in range(first, min(first + _SUMMED, len(query))):
-            j = where[np.uint64(i)]
-            if j >= 0:
-                counts += kinds[np.uint64(16 * query[np.uint64(i)] + target[np.uint64(j)])]
-                gaps += (j - i != diagonal) | (spanned == 0)
-                spanned, diagonal = spanned + 1, j - i
-        shared, transversions = shared + (counts & mask), transversions + (counts >> _FIELD & mask)
-        transitions, ct = transitions + (counts >> 2 * _FIELD & mask), ct + (counts >> 3 * _FIELD)
-    shared, transversions = shared + max(0, gaps) * copies, transversions + max(0, gaps) * copies
+    count = align_pair(query, theirs, other, limit, aligner)
+    target, blocks, (kinds, copies, model, least, frequencies) = bases_of(theirs, other), aligner.blocks, measure
+    shared = transversions = transitions = ct = spanned = 0
+    mask = (1 << _FIELD) - 1
+    for block in range(count):
+        i, j, length = blocks[block, 0], blocks[block, 1], blocks[block, 2]
+        if block and j - i != blocks[block - 1, 1] - blocks[block - 1, 0]:
+            shared, transversions = shared + copies, transversions + copies
+        for first in range(0, length, _SUMMED):
+            counts = 0
+            for step in range(first, min(first + _SUMMED, length)):
+                counts += kinds[np.uint64(16 * query[np.uint64(i + step)] + target[np.uint64(j + step)])]
+            shared, transversions = shared + (counts & mask), transversions + (counts >> _FIELD & mask)
+            transitions, ct = transitions + (counts >> 2 * _FIELD & mask), ct + (counts >> 3 * _FIELD)
+        spanned += length
     sites, shorter = shared // copies, min(len(query), len(target))
     # Two sequences that meet only in a conserved flank would seem identical.
     if sites == 0 or 2 * spanned < shorter or (sites < least and 2 * sites < shorter):

@@ -50,7 +50,8 @@ def _indices(values: Any) -> Any:
 
 def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     array = context.make_array(signature.args[0])(context, builder, arguments[0])
-    return builder.bitcast(builder.gep(array.data, [arguments[1]]), _VECTOR.as_pointer())
+    vector = ir.VectorType(ir.IntType(signature.args[0].dtype.bitwidth), WIDTH)
+    return builder.bitcast(builder.gep(array.data, [arguments[1]]), vector.as_pointer())
 
 
 def _filled(_context: Any, value: Any) -> Any:
@@ -68,15 +69,16 @@ def filled(value: int) -> Lanes:
 
 def _load(_context: Any, array: Any, start: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(_address(context, builder, signature, arguments), align=2)
+        lanes = builder.load(_address(context, builder, signature, arguments), align=1)
+        return builder.zext(lanes, _VECTOR) if array.dtype == types.uint8 else lanes
 
-    return _LANES(types.int16[::1], types.intp), build
+    return _LANES((types.uint8 if array.dtype == types.uint8 else types.int16)[::1], types.intp), build
 
 
 @_compiled_as(_load)
-def load(array: Lanes, start: int) -> Lanes:
+def load(array: Lanes | NDArray[np.uint8], start: int) -> Lanes:
     """The array must have `WIDTH` items from `start` on, which is not checked."""
-    return array[start : start + WIDTH].copy()
+    return array[start : start + WIDTH].astype(np.int16)
 
 
 def _store(_context: Any, array: Any, start: Any, lanes: Any) -> Any:

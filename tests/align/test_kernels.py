@@ -23,6 +23,7 @@ from barcodegui.align.reads import Reads, turned
 from barcodegui.align.ungapped import best_diagonal, slide
 from barcodegui.core.alphabet import decode, encode, encode_rows
 from barcodegui.core.job import Job
+from barcodegui.core.lanes import WIDTH
 from barcodegui.library.read_checks import measure
 from tests.align.dna import dna, genes, mutated
 
@@ -191,6 +192,7 @@ def test_stacking_makes_room_for_insertions():
 @pytest.mark.parametrize("at_start", [False, True])
 def test_an_anti_diagonal_at_a_time_gives_the_alignment_of_a_cell_at_a_time(cost, at_start):
     rng, band = np.random.default_rng(1), Band.of(MOST_BASES, MOST_BASES + 30)
+    forwards, blocks = band.ours.copy(), np.empty((MOST_BASES + 1, 3), np.int64)
     letters, costs = np.uint8([1, 2, 4, 8] * 5 + [5, 15]), (cost, TO_BOTH_ENDS)[:: 1 if at_start else -1]
     for n in [0, 1, 2, MOST_BASES, MOST_BASES, *rng.integers(3, 90, 400).tolist()]:
         query = rng.choice(letters, n)
@@ -201,7 +203,9 @@ def test_an_anti_diagonal_at_a_time_gives_the_alignment_of_a_cell_at_a_time(cost
         diagonals = min(0, m - n) - int(rng.integers(20)), max(0, m - n) + int(rng.integers(20))
         expected, found = np.full((2, n), -1, np.int32)
         align_band(query, target.astype(np.int32), SCORES, *diagonals, 7, 1, *costs, 0, expected)
-        spell_backwards(query, band.ours)
-        spell_out(target, band.theirs)
-        align_narrow_band(*band, (0, 0), (n, m), diagonals, costs, found)
+        for bases, spelt in ((query, forwards), (target, band.theirs)):
+            spell_out(np.pad(bases, (0, WIDTH), constant_values=1), 0, len(bases), spelt)
+        spell_backwards(forwards, n, band.ours)
+        for i, j, length in blocks[: align_narrow_band(*band, (0, 0), (n, m), diagonals, costs, blocks, 0)]:
+            found[i : i + length] = range(j, j + length)
         assert found.tolist() == expected.tolist()
