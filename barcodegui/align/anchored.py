@@ -22,7 +22,7 @@ from barcodegui.align.narrow_band import (
 )
 from barcodegui.align.reads import Reads
 from barcodegui.core.arrays import Codes, Ints
-from barcodegui.core.kernels import borrowed, inline, kernel
+from barcodegui.core.kernels import borrowed, inline, kernel, prefetch
 from barcodegui.core.lanes import WIDTH, Lanes, equal_at_end, equal_at_start, load
 
 KMER_LENGTH = 8
@@ -30,6 +30,7 @@ _BAND = 5
 _SLACK = 3  # bases given up at each end of an anchor, so that a gap can settle there
 _ANCHOR_COST = 12  # subtracted from each anchor's score, since a short match may be chance
 _LOOK_BACK = 24
+_PREFETCHED = 256  # bases; the processor itself fetches ahead along the rest
 _UNANCHORED = 0.4  # about how often the sites that no anchor covers differ
 # A short end that does not match is primer or a poor read. A long one is real difference, and must count.
 _SHORT_END, _SHORT_END_SHARE, _CLIP = 50, 0.18, 8
@@ -106,6 +107,14 @@ def _align_pairs(ours: Strings, theirs: Strings, pairs: Ints, aligner: Aligner, 
 @inline
 def bases_of(strings: Strings, read: int) -> Codes:
     return strings.bases[strings.starts[read] : strings.starts[read + 1]]
+
+
+@inline
+def prefetch_target(strings: Strings, read: int) -> None:
+    start = strings.starts[read]
+    for index in range(start, min(strings.starts[read + 1], start + _PREFETCHED), 16):
+        prefetch(strings.bases, index)
+        prefetch(strings.kmers, index)
 
 
 @kernel

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from barcodegui.align.anchored import Aligner, Strings, align_pair, bases_of, hold_query
-from barcodegui.align.reads import Lists, Reads
+from barcodegui.align.anchored import Aligner, Strings, align_pair, bases_of, hold_query, prefetch_target
+from barcodegui.align.reads import Lists, Reads, prefetch_lists
 from barcodegui.core.alignment import haplotypes
 from barcodegui.core.alphabet import LETTERS
 from barcodegui.core.arrays import Bools, Codes, Floats, Ints, group_members
@@ -232,6 +232,7 @@ def _rank(keys: Ints, postings: _Postings, wanted: Bools, shared: Ints, ranks: I
     A search ends after a few dozen, so they are not sorted: `tops` has the highest rank in each block of them.
     """
     (holders, starts), key_counts, common, marks = postings
+    prefetch_lists(postings.holders, keys)
     for key in keys:
         if starts[key + 1] - starts[key] > max(_FEW_HOLDERS, _COMMON_SHARE * len(shared)):
             row = np.uint64(np.searchsorted(common, key))
@@ -328,10 +329,10 @@ def _try_candidates(
 ) -> None:
     query, last, idle, no_nearer = hold_query(ours, read, aligner), len(distances) - 1, 0, 0
     members, starts, groups, owners = rows
-    for _ in range(len(ranks)):
-        haplotype = _next_candidate(ranks, tops)
-        if haplotype < 0:
-            break
+    following = _next_candidate(ranks, tops)
+    while following >= 0:
+        haplotype, following = following, _next_candidate(ranks, tops)
+        prefetch_target(theirs, max(0, following))
         limit = -1.0
         for member in range(starts[haplotype], starts[haplotype + 1]):
             group = groups[members[member]]

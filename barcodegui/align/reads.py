@@ -8,7 +8,7 @@ import numpy as np
 
 from barcodegui.core.alphabet import encode, reverse_complement
 from barcodegui.core.arrays import Bools, Codes, Ints
-from barcodegui.core.kernels import kernel
+from barcodegui.core.kernels import inline, kernel, prefetch
 
 T = TypeVar("T")
 
@@ -71,6 +71,15 @@ class Lists(NamedTuple):
         holders, starts = np.empty(self.starts[-1], np.int32), np.zeros(size + 2, np.int64)
         _invert(self.values, self.starts, holders, starts)
         return Lists(holders, starts[:-1])
+
+
+@inline
+def prefetch_lists(lists: Lists, wanted: Ints) -> None:
+    """Ask for the beginnings of some lists all at once, which spares waiting for each in turn."""
+    for index in wanted:
+        prefetch(lists.starts, index)
+    for index in wanted:
+        prefetch(lists.values, lists.starts[index])
 
 
 @kernel

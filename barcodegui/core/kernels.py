@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import Any, TypeVar, cast
 
 import numpy as np
+from llvmlite import ir
 from numba import config, njit, types
 from numba.core import event
 from numba.extending import intrinsic
@@ -83,6 +84,23 @@ def _popcount_in_python(word: Any) -> int:
 
 
 popcount: Callable[[Any], int] = _popcount_in_python if config.DISABLE_JIT else intrinsic(_popcount_instruction)
+
+
+def _prefetch_instruction(_context: Any, array: Any, index: Any) -> Any:
+    def build(context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
+        item = builder.gep(context.make_array(array)(context, builder, arguments[0]).data, [arguments[1]])
+        word, address = ir.IntType(32), builder.bitcast(item, ir.IntType(8).as_pointer())
+        kind = ir.FunctionType(ir.VoidType(), [address.type, word, word, word])
+        builder.call(builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind), [address, word(0), word(3), word(1)])
+
+    return types.void(array, types.intp), build
+
+
+def _prefetch_in_python(array: Any, index: int) -> None:
+    """Start to bring an item of a flat array from memory, since it will soon be read. Any index is safe."""
+
+
+prefetch: Callable[[Any, int], None] = _prefetch_in_python if config.DISABLE_JIT else intrinsic(_prefetch_instruction)
 
 
 def _without_owner(context: Any, builder: Any, kind: Any, value: Any) -> Any:

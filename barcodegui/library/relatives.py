@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from barcodegui.align.reads import Lists, Reads, spaced
+from barcodegui.align.reads import Lists, Reads, prefetch_lists, spaced
 from barcodegui.core.alphabet import BASE_INDEX, MISSING
 from barcodegui.core.arrays import Codes, Floats, Ints, Words, aligned_zeros
 from barcodegui.core.job import Job
@@ -177,10 +177,11 @@ def _cosines(
     kmers: Lists, scales: Floats, weights: Floats, holders: Lists, their_scales: Floats, table: Floats
 ) -> None:
     for query in range(len(table)):
-        row = table[query]
+        row, own = table[query], kmers.values[kmers.starts[query] : kmers.starts[query + 1]]
+        prefetch_lists(holders, own)
         for species in range(len(row)):
             row[species] = 0
-        for kmer in kmers.values[kmers.starts[query] : kmers.starts[query + 1]]:
+        for kmer in own:
             weight = -weights[kmer] * scales[query]
             for posting in range(holders.starts[kmer], holders.starts[kmer + 1] if weight else 0):
                 row[np.uint32(holders.values[np.uint64(posting)])] += weight
