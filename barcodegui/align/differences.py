@@ -19,7 +19,7 @@ def compare_sites(queries: Codes, references: Codes, rows: Ints, aligned: bool) 
     """
     if not aligned:
         used, places = np.unique(rows, return_inverse=True)
-        strings = Strings.of(Reads.of_rows(references[used]))
+        strings = Strings.of(Reads.of_rows(references, used))
         return compare_in_pairs(queries, strings, np.where(rows >= 0, places.reshape(rows.shape), -1))
     states = np.zeros((*rows.shape, queries.shape[1]), np.uint8)
     queries, references = (np.require(codes, requirements=["C", "W"]) for codes in (queries, references))

@@ -36,7 +36,7 @@ class _Found(NamedTuple):
 class KmerSet:
     """The k-mers of one strand of a locus, as a hashed set of bits."""
 
-    def __init__(self, bases: int, examples: Codes) -> None:
+    def __init__(self, bases: int, examples: Reads) -> None:
         self._examples = examples
         self._bits = np.zeros(min(_MOST_BYTES, max(_LEAST_BYTES, 1 << bases.bit_length())), np.uint8)
         self._lengths: Ints = np.zeros(0, np.int64)
@@ -44,7 +44,7 @@ class KmerSet:
 
     @cached_property
     def _composition(self) -> Composition:
-        return Composition(Reads.of_rows(self._examples))
+        return Composition(self._examples)
 
     def learn(self, kmers: Ints, firsts: Ints, stops: Ints) -> None:
         """Take in the k-mers of the reads that lie in these ranges."""
@@ -119,9 +119,9 @@ class KmerSet:
 def kmer_set_of(codes: Codes) -> KmerSet:
     rows = spaced(len(codes), _LEARNT_ROWS)
     bases = len(rows) * int(np.count_nonzero(codes[spaced(len(codes), 100)])) // min(100, len(rows))
-    kmer_set = KmerSet(bases, codes[spaced(len(codes), _COMPOSITION_ROWS)])
+    kmer_set = KmerSet(bases, Reads.of_rows(codes, spaced(len(codes), _COMPOSITION_ROWS)))
     for start in range(0, len(rows), _BATCH):
-        reads = Reads.of_rows(codes[rows[start : start + _BATCH]])
+        reads = Reads.of_rows(codes, rows[start : start + _BATCH])
         kmer_set.learn(reads.kmers(KMER_LENGTH), reads.starts[:-1], reads.starts[1:])
     return kmer_set
 

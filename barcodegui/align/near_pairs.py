@@ -22,8 +22,8 @@ def near_pairs(codes: Codes, fragments: Bools, diploid: bool, reach: float, job:
 
     Each row is aligned with the few longer ones that share most k-mers with it. A fragment keeps only its nearest.
     """
-    order = np.lexsort((-np.count_nonzero(codes, axis=1), fragments))
-    reads = Reads.of_rows(codes[order])
+    order = np.lexsort((-np.diff(Reads.of_rows(codes).starts), fragments))
+    reads = Reads.of_rows(codes, order)
     strings, measure = Strings.of(reads), Measure.of(Metric(distance="K2P"), diploid, np.full(4, 0.25))
     keys = sampled_kmers(reads, _KEY_BITS)
     holders, earlier = keys.holders(1 << _KEY_BITS), np.empty((len(keys.values), 2), np.uint32)

@@ -123,7 +123,7 @@ class UnalignedIndex:
     def __init__(self, codes: Codes, owners: Ints, diploid: bool = False) -> None:
         distinct, self.haplotype = haplotypes(codes)
         self._members, self._starts = group_members(self.haplotype, len(distinct))
-        reads = Reads.of_rows(codes[distinct])
+        reads = Reads.of_rows(codes, distinct)
         self.strings = Strings.of(reads)  # of each haplotype
         self._owners = owners.astype(np.int64)
         self._diploid = diploid

@@ -27,9 +27,13 @@ class Reads:
         return cls(encode("".join(sequences)).copy(), np.cumsum([0, *map(len, sequences)], dtype=np.int64))
 
     @classmethod
-    def of_rows(cls, codes: Codes) -> "Reads":
-        bases, starts = np.empty(np.count_nonzero(codes), np.uint8), np.zeros(len(codes) + 1, np.int64)
-        _drop_gaps(np.require(codes, np.uint8, ["C", "W"]), bases, starts)
+    def of_rows(cls, codes: Codes, rows: Ints | None = None) -> "Reads":
+        """The bases of these rows, or of all."""
+        codes, rows = np.require(codes, np.uint8, ["C", "W"]), np.arange(len(codes)) if rows is None else rows
+        starts, ends = np.zeros(len(rows) + 1, np.int64), np.empty(len(rows), np.int64)
+        _count_bases(codes, rows.astype(np.int64), starts, ends)
+        bases = np.empty(starts[-1], np.uint8)
+        _drop_gaps(codes, rows.astype(np.int64), starts, ends, bases)
         return cls(bases, starts)
 
     def __len__(self) -> int:
@@ -54,10 +58,10 @@ class Reads:
         return self.distinct(self.kmers(size), 2 * size)
 
     def distinct(self, values: Ints, bits: int) -> "Lists":
-        """Given a value of so many bits for each base, or -1: those of each read, each once."""
-        kept, starts = np.empty(len(values) + 1, np.int32), np.zeros(len(self) + 1, np.int64)
-        _keep_distinct(values, self.starts, np.zeros(1 << bits, np.bool_), kept, starts)
-        return Lists(kept[: starts[-1]], starts)
+        """Given a value of so many bits for each base, or -1: those of each read, each once, in the same memory."""
+        starts = np.zeros(len(self) + 1, np.int64)
+        _keep_distinct(values, self.starts, np.zeros(1 << bits, np.bool_), starts)
+        return Lists(values[: starts[-1]], starts)
 
 
 class Lists(NamedTuple):
@@ -99,38 +103,43 @@ def _invert(values: Ints, starts: Ints, holders: Ints, bounds: Ints) -> None:
 
 
 @kernel
-def _drop_gaps(codes: Codes, bases: Codes, starts: Ints) -> None:
-    filled = 0
-    for row in range(len(codes)):
-        count = last = 0
+def _count_bases(codes: Codes, rows: Ints, starts: Ints, ends: Ints) -> None:
+    """Add up the bases of the rows, and find the column after the last base of each."""
+    for read, row in enumerate(rows):
+        count = end = np.int32(0)
         for site in range(codes.shape[1]):
-            count += codes[row, site] > 0
-            last = max(last, site + 1 if codes[row, site] else 0)
-        if count == last:  # Gaps only pad the end, so the bases are copied many at a time.
-            for site in range(count):
-                bases[np.uint64(filled + site)] = codes[row, site]
-            filled += count
-        else:
-            for site in range(last):
-                bases[np.uint64(filled)] = codes[row, site]
-                filled += codes[row, site] > 0
-        starts[row + 1] = filled
+            count = np.int32(count + (codes[row, site] > 0))
+            end = max(end, np.int32(site + 1 if codes[row, site] else 0))
+        starts[read + 1], ends[read] = starts[read] + count, end
 
 
 @kernel
-def _keep_distinct(values: Ints, starts: Ints, seen: Bools, kept: Ints, bounds: Ints) -> None:
+def _drop_gaps(codes: Codes, rows: Ints, starts: Ints, ends: Ints, bases: Codes) -> None:
+    for read, row in enumerate(rows):
+        filled = starts[read]
+        if starts[read + 1] - filled == ends[read]:  # Gaps only pad the end, so the bases are copied many at a time.
+            for site in range(ends[read]):
+                bases[np.uint64(filled + site)] = codes[row, site]
+        else:
+            for site in range(ends[read]):
+                bases[np.uint64(filled)] = codes[row, site]
+                filled += codes[row, site] > 0
+
+
+@kernel
+def _keep_distinct(values: Ints, starts: Ints, seen: Bools, bounds: Ints) -> None:
     total = 0
     for read in range(len(starts) - 1):
         first = stop = total
         for position in range(starts[read], starts[read + 1]):
-            kept[np.uint64(stop)] = values[np.uint64(position)]
-            stop += values[np.uint64(position)] >= 0
+            value = values[np.uint64(stop)] = values[np.uint64(position)]
+            stop += value >= 0
         for index in range(first, stop):
-            value = kept[np.uint64(total)] = kept[np.uint64(index)]
+            value = values[np.uint64(total)] = values[np.uint64(index)]
             total += not seen[np.uint64(value)]
             seen[np.uint64(value)] = True
         for index in range(first, total):
-            seen[np.uint64(kept[np.uint64(index)])] = False
+            seen[np.uint64(values[np.uint64(index)])] = False
         bounds[read + 1] = total
 
 

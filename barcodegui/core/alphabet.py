@@ -11,6 +11,7 @@ LETTERS = "-ACMGRSVTWYHKDBN"
 BASES = "ACGT"
 MISSING = 4
 
+_ENCODED_AT_ONCE = 100_000  # letters, so that the copies of them stay in the processor's cache
 _ENCODE = bytes(max(0, LETTERS.find(chr(byte).upper().replace("U", "T"))) for byte in range(256))
 _DECODE = LETTERS.encode().ljust(256, b"N")
 
@@ -29,8 +30,9 @@ def encode_rows(sequences: Sequence[str]) -> Codes:
     """One row per sequence, the shorter ones padded with gaps on the right."""
     width = max(map(len, sequences), default=0)
     codes = np.empty((len(sequences), width), np.uint8)
-    for start in range(0, len(sequences), 4096):
-        batch = sequences[start : start + 4096]
+    step = 1 + _ENCODED_AT_ONCE // max(1, width)
+    for start in range(0, len(sequences), step):
+        batch = sequences[start : start + step]
         text = "".join([sequence.ljust(width, "-") for sequence in batch])
         codes[start : start + len(batch)] = encode(text).reshape(len(batch), width)
     return codes

@@ -91,7 +91,9 @@ def _prefetch_instruction(_context: Any, array: Any, index: Any) -> Any:
         item = builder.gep(context.make_array(array)(context, builder, arguments[0]).data, [arguments[1]])
         word, address = ir.IntType(32), builder.bitcast(item, ir.IntType(8).as_pointer())
         kind = ir.FunctionType(ir.VoidType(), [address.type, word, word, word])
-        builder.call(builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind), [address, word(0), word(3), word(1)])
+        builder.call(
+            builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind), [address, word(0), word(3), word(1)]
+        )
 
     return types.void(array, types.intp), build
 

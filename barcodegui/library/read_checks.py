@@ -10,8 +10,8 @@ import numpy as np
 from barcodegui.align.coding import Coding, find_coding
 from barcodegui.align.placing import Placed
 from barcodegui.align.reads import bare, count_known, spaced
-from barcodegui.core.alphabet import BASE_INDEX, MISSING, N, decode
-from barcodegui.core.arrays import Bools, Codes, Ints
+from barcodegui.core.alphabet import N, decode
+from barcodegui.core.arrays import Codes, Ints
 from barcodegui.core.kernels import kernel
 from barcodegui.io.loci import MITOCHONDRIAL, known_locus, may_be_diploid
 from barcodegui.io.records import Record
@@ -27,31 +27,35 @@ ALLELE_DISTANCE = 0.05  # two sequences that differ more are taken for two speci
 CUTS = (FlagKind.TRIMMED, FlagKind.PARTIAL_MATCH)  # the flags on bases that were left out
 
 
-def measure(codes: Codes, diploid: bool = False) -> Ints:
-    """For each row: known bases, ambiguous ones, and its first and last column. Ns at the ends are padding."""
-    is_known = np.bitwise_count(np.arange(16)) <= 2 if diploid else BASE_INDEX != MISSING
-    facts = np.zeros((4, len(codes)), np.int64)
-    _measure(np.require(codes, requirements=["C", "W"]), is_known, facts)
+def measure(codes: Codes, diploid: bool = False, rows: Ints | None = None) -> Ints:
+    """For these rows, or all: known bases, ambiguous ones, and the first and last column. Ns at an end are padding."""
+    rows = np.arange(len(codes)) if rows is None else rows.astype(np.int64)
+    facts = np.zeros((4, len(rows)), np.int64)
+    _measure(np.require(codes, requirements=["C", "W"]), rows, 2 if diploid else 1, facts)
     return facts
 
 
 @kernel
-def _measure(codes: Codes, is_known: Bools, facts: Ints) -> None:
-    for row in range(len(codes)):
-        first, last, known, present = 0, codes.shape[1] - 1, 0, 0
-        while first <= last and codes[row, first] % N == 0:
-            first += 1
-        while first <= last and codes[row, last] % N == 0:
-            last -= 1
-        for column in range(first, last + 1):
+def _measure(codes: Codes, rows: Ints, alleles: int, facts: Ints) -> None:
+    """A site is known if it has at most so many bases."""
+    width = codes.shape[1]
+    for index, row in enumerate(rows):
+        first, stop = np.int32(width), np.int32(0)
+        for column in range(width):
+            is_read = (codes[row, column] > 0) & (codes[row, column] < N)
+            first = min(first, np.int32(column if is_read else width))
+            stop = max(stop, np.int32(column + 1 if is_read else 0))
+        known = present = np.int32(0)
+        for column in range(first, stop):
             code = codes[row, np.uint64(column)]
-            present += code > 0
-            known += (code > 0) & is_known[code]
-        facts[0, row], facts[1, row], facts[2, row], facts[3, row] = known, present - known, first, last
+            bases = np.uint8((code & 1) + (code >> 1 & 1) + (code >> 2 & 1) + (code >> 3))
+            present, known = np.int32(present + (code > 0)), np.int32(known + ((code > 0) & (bases <= alleles)))
+        facts[0, index], facts[1, index] = known, present - known
+        facts[2, index], facts[3, index] = first, (stop if stop else width) - 1
 
 
 def usual_length(locus: Locus) -> float:
-    return float(np.median(measure(locus.alignment.codes[spaced(len(locus.alignment), 500)])[0]))
+    return float(np.median(measure(locus.alignment.codes, rows=spaced(len(locus.alignment), 500))[0]))
 
 
 def why_unusable(record: Record, placed_bases: int, least: int, loci: list[str]) -> Flag:
@@ -91,12 +95,11 @@ def flag_rows(placed: Placed, rows: Ints, locus: Locus) -> dict[int, list[Flag]]
     """The remarks on these rows of `placed`."""
     flags: dict[int, list[Flag]] = defaultdict(list)
     if len(rows):
-        codes = placed.codes[rows]
-        extents = measure(codes, locus.diploid)
+        extents = measure(placed.codes, locus.diploid, rows)
         for index, flag in chain(
             _changes_made(placed, rows, extents[0]),
-            _poor_reads(codes, extents, usual_length(locus)),
-            _broken_frames(codes, extents, placed.shifted[rows], locus),
+            _poor_reads(placed.codes, rows, extents, usual_length(locus)),
+            _broken_frames(placed, rows, extents, locus),
         ):
             flags[int(rows[index])].append(replace(flag, locus=locus.name))
     return flags
@@ -118,7 +121,7 @@ def _changes_made(placed: Placed, rows: Ints, known: Ints) -> Iterator[tuple[int
             yield index, Flag(FlagKind.TRIMMED, f"{trimmed:,} bases of primer or flank were trimmed.")
 
 
-def _poor_reads(codes: Codes, extents: Ints, usual: float) -> Iterator[tuple[int, Flag]]:
+def _poor_reads(codes: Codes, rows: Ints, extents: Ints, usual: float) -> Iterator[tuple[int, Flag]]:
     known, ambiguous, _, _ = extents
     for index in np.flatnonzero(known < min(_SHORT_SHARE * usual, _SHORT_BASES)).tolist():
         text = f"The sequence is short: {known[index]} bases, where the library's have about {usual:.0f}."
@@ -126,14 +129,14 @@ def _poor_reads(codes: Codes, extents: Ints, usual: float) -> Iterator[tuple[int
     share = ambiguous / np.maximum(1, known + ambiguous)
     for index in np.flatnonzero(share > _AMBIGUOUS_SHARE).tolist():
         text = f"{ambiguous[index]} bases ({share[index]:.0%}) are ambiguous."
-        is_severe = _scattered_ambiguities(codes[index]) > _VERY_AMBIGUOUS_SHARE * known[index]
+        is_severe = _scattered_ambiguities(codes[rows[index]]) > _VERY_AMBIGUOUS_SHARE * known[index]
         yield index, Flag(FlagKind.AMBIGUOUS, text, _effect(is_severe))
 
 
-def _broken_frames(codes: Codes, extents: Ints, shifted: Ints, locus: Locus) -> Iterator[tuple[int, Flag]]:
+def _broken_frames(placed: Placed, rows: Ints, extents: Ints, locus: Locus) -> Iterator[tuple[int, Flag]]:
     if (coding := coding_of(locus)) is None:
         return
-    faults, cause = coding.faults(codes), pseudogene_cause(locus)
+    faults, cause = coding.faults(placed.codes[rows]), pseudogene_cause(locus)
     inner_start, inner_stop = extents[2] + READ_END, extents[3] - READ_END
     code = f" ({coding.code_name} code)" if coding.is_sure else ""
     for index in np.flatnonzero(faults.stops).tolist():
@@ -142,7 +145,7 @@ def _broken_frames(codes: Codes, extents: Ints, shifted: Ints, locus: Locus) -> 
         text = f"The sequence has {stops} at site {column + 1}{code}. {cause}"
         effect = _effect(count > 1 or inner_start[index] < column < inner_stop[index])
         yield index, Flag(FlagKind.STOP_CODON, text, effect, span=(column, column + 3))
-    shifts = np.where(faults.frameshift >= 0, faults.frameshift, shifted)
+    shifts = np.where(faults.frameshift >= 0, faults.frameshift, placed.shifted[rows])
     for index in np.flatnonzero(shifts >= 0).tolist():
         column = int(shifts[index])
         text = f"An insertion or deletion near site {column + 1} shifts the reading frame. {cause}"

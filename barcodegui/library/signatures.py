@@ -9,7 +9,7 @@ from barcodegui.align.reads import Reads
 from barcodegui.core.alphabet import BASE_INDEX, MISSING
 from barcodegui.core.arrays import Codes, Floats, Ints, group_members
 from barcodegui.core.job import Job
-from barcodegui.core.kernels import kernel
+from barcodegui.core.kernels import inline, kernel
 
 SIGNATURE_KMER = 7
 SIGNATURE_SMOOTHING = 3.0  # species with the library's own frequencies, which are added to every taxon
@@ -19,7 +19,7 @@ _RUN = 32  # factors that are multiplied before a logarithm is taken
 
 
 class Characters(NamedTuple):
-    """Some sequences as numbers, end to end: one for each known base at its site, or for each distinct k-mer."""
+    """Some sequences end to end: as their codes if they are aligned, or else as their distinct k-mers."""
 
     values: Ints
     starts: Ints
@@ -27,12 +27,10 @@ class Characters(NamedTuple):
     @classmethod
     def of(cls, codes: Codes, aligned: bool) -> "Characters":
         if aligned:
-            kind = np.min_scalar_type(max(4 * codes.shape[1], 2**16 - 1))
-            values, starts = np.empty(codes.size, kind), np.zeros(len(codes) + 1, np.int64)
-            _spell_sites(np.require(codes, requirements=["C", "W"]), BASE_INDEX, values, starts)
-            return cls(values, starts)
+            values = np.require(codes, requirements=["C", "W"]).ravel()
+            return cls(values, np.arange(len(codes) + 1) * codes.shape[1])
         kmers = Reads.of_rows(codes).distinct_kmers(SIGNATURE_KMER)
-        return cls(kmers.values.astype(np.uint16), kmers.starts)
+        return cls(kmers.values, kmers.starts)
 
 
 class Signatures:
@@ -41,7 +39,7 @@ class Signatures:
     def __init__(self, codes: Codes, aligned: bool) -> None:
         self._aligned, self._species = aligned, Characters.of(codes, aligned)
         counts = np.zeros(4 * codes.shape[1] if aligned else 4**SIGNATURE_KMER, np.int32)
-        _tally(self._species, np.arange(len(codes)), 1, counts)
+        _tally(self._species, aligned, np.arange(len(codes)), 1, counts)
         totals = np.repeat(counts.reshape(-1, 4).sum(axis=1), 4) + 2 if aligned else len(codes) + 1
         self._rarities = totals / (counts + 0.5)
 
@@ -64,22 +62,23 @@ class Signatures:
         return fits[np.argsort(order)] * (1 if self._aligned else _KMER_SCALE)
 
 
-@kernel
-def _spell_sites(codes: Codes, index: Codes, values: Ints, starts: Ints) -> None:
-    filled = 0
-    for row in range(len(codes)):
-        for site in range(codes.shape[1]):
-            base = index[codes[row, site]]
-            values[np.uint64(filled)] = 4 * site + int(base)
-            filled += base != MISSING
-        starts[row + 1] = filled
+@inline
+def _character(values: Ints, start: int, step: int, aligned: bool) -> int:
+    """The number of a k-mer, or of a base at its site; -1 for a base that is not known."""
+    value = int(values[np.uint64(start + step)])
+    if not aligned:
+        return value
+    return -1 if BASE_INDEX[value] == MISSING else 4 * step + int(BASE_INDEX[value])
 
 
 @kernel
-def _tally(characters: Characters, rows: Ints, step: int, counts: Ints) -> None:
+def _tally(characters: Characters, aligned: bool, rows: Ints, change: int, counts: Ints) -> None:
     for row in rows:
-        for value in characters.values[characters.starts[row] : characters.starts[row + 1]]:
-            counts[value] += step
+        start = characters.starts[row]
+        for step in range(characters.starts[row + 1] - start):
+            value = _character(characters.values, start, step, aligned)
+            if value >= 0:
+                counts[np.uint64(value)] += change
 
 
 @kernel
@@ -103,20 +102,23 @@ def _fit(
             if taxon != held:
                 counts[:] = 0
                 own = members[starts[taxon] : starts[taxon + 1]]
-                _tally(species, own, 1, counts)
+                _tally(species, aligned, own, 1, counts)
             else:
-                _tally(species, left_out, 1, counts)
+                _tally(species, aligned, left_out, 1, counts)
             left_out = own[:0] if hidden < 0 else own[groups[own] == hidden]
-            _tally(species, left_out, -1, counts)
+            _tally(species, aligned, left_out, -1, counts)
             held, held_without = taxon, hidden
             for site in range(len(seen) if aligned else 0):
                 seen[site] = counts[4 * site] + counts[4 * site + 1] + counts[4 * site + 2] + counts[4 * site + 3]
-        values, total = queries.values[queries.starts[query] : queries.starts[query + 1]], 0.0
-        size = float(len(own) - len(left_out))
-        for first in range(0, len(values), _RUN):
+        start, length = queries.starts[query], queries.starts[query + 1] - queries.starts[query]
+        size, total, known = float(len(own) - len(left_out)), 0.0, 0
+        for first in range(0, length, _RUN):
             found = expected = 1.0
-            for value in values[first : first + _RUN]:
-                found *= counts[value] * rarities[value] + SIGNATURE_SMOOTHING
-                expected *= (seen[value >> 2] if aligned else size) + SIGNATURE_SMOOTHING
+            for step in range(first, min(first + _RUN, length)):
+                value = _character(queries.values, start, step, aligned)
+                if value >= 0:
+                    found *= counts[np.uint64(value)] * rarities[np.uint64(value)] + SIGNATURE_SMOOTHING
+                    expected *= (seen[np.uint64(step)] if aligned else size) + SIGNATURE_SMOOTHING
+                    known += 1
             total += math.log(found / expected)
-        fits[pair] = total / max(1, len(values))
+        fits[pair] = total / max(1, known)

@@ -32,7 +32,7 @@ class Training(Memo):
     aligned: bool = True
     query_ids: tuple[str, ...] = ()  # one per query, for a method that `uses_ids`
     locus: Locus | None = None  # where these are all of its rows, so that its index is shared
-    _last_search: dict[object, Hits] = field(default_factory=dict, init=False, repr=False)
+    _last_search: dict[object, tuple[Codes, Hits]] = field(default_factory=dict, init=False, repr=False)
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -55,12 +55,12 @@ class Training(Memo):
 
     def nearest_species(self, queries: Codes, metric: Metric, job: Job, skip: Ints | None = None) -> Hits:
         """The last answer is kept, since a method and then the verdicts ask the same question."""
-        question = (metric.metric, queries.shape, hash(queries.tobytes()), None if skip is None else skip.tobytes())
-        hits = self._last_search.get(question)
-        if hits is None:
+        question = metric.metric, None if skip is None else skip.tobytes()
+        asked, hits = self._last_search.get(question, (None, None))
+        if asked is None or hits is None or not np.array_equal(asked, queries):
             hits = self.search_species(queries, self.labels, metric, job, skip)
             self._last_search.clear()
-            self._last_search[question] = hits
+            self._last_search[question] = queries, hits
         return hits
 
     def search_species(
