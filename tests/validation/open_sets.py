@@ -19,6 +19,7 @@ from tests.validation.data import Specimen, write_specimens
 
 MOST_QUERIES_OF_MISSING, MOST_QUERIES_OF_PRESENT = 3, 5  # per species
 QUERY_SHARE = 0.25  # of the specimens of a species that stays in the library
+SURVEY_SHARE = 0.4  # of all specimens
 CALIBRATION_BINS = 10
 
 
@@ -69,6 +70,16 @@ def split(specimens, seed, missing_share=0.2):
         queries=[query._replace(id=f"q{number}") for number, query in enumerate(queries)],
         missing=frozenset({query.species for query in queries} - {specimen.species for specimen in library}),
     )
+
+
+def survey_split(specimens, seed, missing_share=0.2):
+    """Draw specimens as queries whatever their species, so that common species come in long series, known or not."""
+    rng, specimens = random.Random(seed), [one._replace(species=plain_binomial(one.species)) for one in specimens]
+    rng.shuffle(specimens)
+    names, drawn = sorted({one.species for one in specimens}), int(SURVEY_SHARE * len(specimens))
+    missing = set(rng.sample(names, int(len(names) * missing_share)))
+    library = [one for one in specimens[drawn:] if one.species not in missing]
+    return Split(library, specimens[:drawn], frozenset(names) - {one.species for one in library})
 
 
 class Answer(NamedTuple):

@@ -17,7 +17,7 @@ from barcodegui.taxonomy.ranks import Rank
 from tests.validation.command import command_parser, markdown
 from tests.validation.data import OTHER_MARKERS, SETS, data_file, read_specimens
 from tests.validation.fit_prior import HIGHER, LIBRARIES, all_choices, fit_tables, prior_of, specimen_facts, write_table
-from tests.validation.open_sets import Split, answers_of, percent, plain_binomial, score, split
+from tests.validation.open_sets import Split, answers_of, percent, plain_binomial, score, split, survey_split
 
 COLUMNS = ("Named right", "Confident but wrong", "Stated error", "Calibration", "Higher labels wrong", "No label")
 MOST_QUERIES, FRAGMENT = 4000, 200
@@ -37,11 +37,11 @@ class Bench:
     def _fit_without(self, study):
         return fit_tables([own for name, own in self._choices.items() if SAME_STUDY.get(name, name) != study])
 
-    def splits(self, name, share):
+    def splits(self, name, share, design):
         """The queries keep their ids here, so that their higher taxa and places can be looked up."""
         for seed in self.seeds:
             tagged = [one._replace(sequence=(one.sequence, one.id)) for one in self.specimens(name)]
-            divided = split(tagged, seed, share)
+            divided = design(tagged, seed, share)
             library, queries = (
                 [one._replace(sequence=one.sequence[0], id=one.sequence[1]) for one in part]
                 for part in (divided.library, divided.queries[:MOST_QUERIES])
@@ -70,9 +70,9 @@ class Bench:
             percent([not call.named for call in calls]),
         )
 
-    def mean_of(self, name, share=0.2, change=lambda divided: divided, **how):
+    def mean_of(self, name, share=0.2, change=lambda divided: divided, design=split, **how):
         print(name, share, file=sys.stderr)
-        return means(self.figures(name, change(divided), **how) for divided in self.splits(name, share))
+        return means(self.figures(name, change(divided), **how) for divided in self.splits(name, share, design))
 
 
 def means(rows):
@@ -88,6 +88,11 @@ def shares(bench):
 def markers(bench):
     for name in OTHER_MARKERS:
         yield name, bench.mean_of(name)
+
+
+def surveys(bench):
+    for title, names in (("COI", SETS), ("Other markers", OTHER_MARKERS)):
+        yield f"{title}, drawn as a survey", means(bench.mean_of(name, design=survey_split) for name in names)
 
 
 def fragments(bench):
@@ -124,7 +129,7 @@ def places(bench, name="butterflies-wpal"):
         yield f"From abroad, {title}", means(figures)
 
 
-SUITES = {suite.__name__: suite for suite in (shares, markers, fragments, places)}
+SUITES = {suite.__name__: suite for suite in (shares, markers, surveys, fragments, places)}
 
 
 def main():
