@@ -20,6 +20,7 @@ _RUN = 6  # k-mers in a row, 20 bases, which chance does not give
 _LEAST_MATCHED = 32
 _GROWN_ROWS, _LEARNT_ROWS, _COMPOSITION_ROWS = 5000, 100_000, 4000
 _FLANK = 100
+_LEAST_DISTANT, _DISTANT_PER_PRESUMED = 10, 2  # reads that only their composition recognises
 _BATCH = 1000
 _LEAST_BYTES, _MOST_BYTES = 1 << 22, 1 << 27
 
@@ -97,14 +98,22 @@ class KmerSet:
         job.map_ranges(orient_batch, len(oriented), _BATCH)
         return oriented, matched, reverse
 
-    def place(self, sequences: Sequence[str], job: Job, stated: Bools | None = None) -> Placed:
-        """A sequence that is `stated` to be of this locus needs only a fitting length: distant clades share little."""
+    def place(
+        self, sequences: Sequence[str], job: Job, stated: Bools | None = None, unstated: Bools | None = None
+    ) -> Placed:
+        """A sequence that is `stated` to be of this locus needs only a fitting length: distant clades share little.
+
+        So does one whose locus is `unstated`, if the others show that such distant clades are to be expected.
+        """
         oriented, matched, reverse = self.orient(sequences, job)
         if len(distant := np.flatnonzero(matched == 0)):
             composition, rest = self._composition, [oriented[row] for row in distant.tolist()]
             known, turn = composition.recognise(rest)
+            fitting = composition.fits_length(rest) & ~known
+            if unstated is not None and _are_outermost(known, fitting):
+                known |= unstated[distant] & fitting
             if stated is not None:
-                known |= stated[distant] & composition.fits_length(rest)
+                known |= stated[distant] & fitting
             matched[distant[known]], reverse[distant] = 1, turn  # any real match to another locus outweighs this
             for row in distant[turn].tolist():
                 oriented[row] = turned(oriented[row])
@@ -114,6 +123,14 @@ class KmerSet:
         )
         placed.trimmed[:] = [len(bare(whole)) - len(cut) for whole, cut in zip(sequences, oriented, strict=True)]
         return placed
+
+
+def _are_outermost(recognised: Bools, unrecognised: Bools) -> bool:
+    """Where composition alone recognises many reads, a few that it misses are more of the same, only further out.
+
+    Composition recognises about one in a hundred reads of another locus, so those cannot pass in bulk.
+    """
+    return bool(recognised.sum() >= max(_LEAST_DISTANT, _DISTANT_PER_PRESUMED * unrecognised.sum()))
 
 
 def kmer_set_of(codes: Codes) -> KmerSet:

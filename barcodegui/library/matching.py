@@ -9,7 +9,7 @@ from barcodegui.align.placing import Placed, Placer
 from barcodegui.align.profile import BIT
 from barcodegui.align.ungapped import SMOOTH
 from barcodegui.core.alphabet import encode_rows
-from barcodegui.core.arrays import Codes, Ints
+from barcodegui.core.arrays import Bools, Codes, Ints
 from barcodegui.core.job import Job
 
 Matcher = Placer | KmerSet
@@ -22,9 +22,16 @@ def matcher_for(codes: Codes, aligned: bool) -> Matcher:
 
 
 def match_loci(
-    sequences: Sequence[str], matchers: Sequence[Matcher], job: Job, hints: Ints | None = None
+    sequences: Sequence[str],
+    matchers: Sequence[Matcher],
+    job: Job,
+    hints: Ints | None = None,
+    unstated: Bools | None = None,
 ) -> tuple[Ints, list[Placed]]:
-    """Each sequence's locus, or -1, and how it lies at every locus. A hint settles a close call."""
+    """Each sequence's locus, or -1, and how it lies at every locus. A hint settles a close call.
+
+    `unstated` is as in `KmerSet.place`.
+    """
     results = []
     matched = np.zeros((len(matchers) + 1, len(sequences)))
     for number, matcher in enumerate(matchers):
@@ -33,7 +40,7 @@ def match_loci(
             placed = matcher.place(sequences, step)
             _prefer_given_columns(sequences, matcher, placed)
         else:
-            placed = matcher.place(sequences, step, None if hints is None else hints == number)
+            placed = matcher.place(sequences, step, None if hints is None else hints == number, unstated)
         matched[number + 1] = placed.matched * (1 if hints is None else np.where(hints == number, _HINT_WEIGHT, 1))
         results.append(placed)
     return matched.argmax(axis=0) - 1, results

@@ -99,7 +99,8 @@ def _match(records: Sequence[Record], reference: Reference, contaminants: Contam
     stated = np.array([numbers.get(record.locus.casefold(), -1) for record in records], np.int64)
     matchers = [matcher_for(locus.alignment.codes, locus.aligned) for locus in loci]
     sequences, split = [record.sequence for record in records], 0.6 if contaminants else 1.0
-    chosen, results = match_loci(sequences, matchers, job.part(0, split), stated)
+    unstated = np.array([not record.locus or UNNAMED_LOCUS in numbers for record in records], np.bool_)
+    chosen, results = match_loci(sequences, matchers, job.part(0, split), stated, unstated)
     matches = _Matches(records, loci, stated, chosen, results, _judge(records, loci, chosen, results))
     _flag_second_templates(matches, sequences, matchers, job.silent())
     if contaminants:

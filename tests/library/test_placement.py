@@ -91,6 +91,22 @@ def test_each_record_finds_its_locus_whatever_its_label(three_loci):
     assert [rows(samples, locus) for locus in range(3)] == [{"a": GENE}, {"b": OTHER[22]}, {"a": SPACERS[20]}]
 
 
+@pytest.mark.parametrize(
+    ("distant", "strange", "locus", "taken"),
+    [(20, 3, "", True), (20, 3, "COI", False), (20, 30, "", False), (0, 3, "", False), (0, 3, "ITS", True)],
+)
+def test_a_few_strange_reads_among_many_distant_spacers_are_spacers_too(distant, strange, locus, taken):
+    reference = build_reference(records(spacers(species=40, specimens=1), "ITS"), Job())
+    # A change at every twelfth base leaves no long k-mer, but many short ones.
+    far = [
+        SPACERS[n][: n % 12] + "".join(f"{SPACERS[n][at : at + 11]}N" for at in range(n % 12, 530, 12))
+        for n in range(distant)
+    ]
+    given = records(far) + records([dna(550, n) for n in range(strange)], locus, prefix="strange")
+    usable = rows(place_samples(given, reference, Job()))
+    assert len(usable) == distant + (strange if taken else 0)
+
+
 def test_alleles_are_one_sample_and_strangers_two(three_loci):
     given = [Record("a", OTHER[0]), Record("a", OTHER[1]), Record("b", OTHER[3]), Record("b", OTHER[22])]
     samples = place_samples(given, three_loci, Job())
