@@ -29,11 +29,12 @@ CLOSE_SIDE, CLOSE_SIDE_LENGTH = 0.08, 0.3  # the most that the better end may di
 WHOLE = 0.9  # of a read, the share that a reference must cover to clear it
 PARENT_COVER = 0.85  # of what the fuller references cover of a read, the least that a parent must
 DIFFERENCE_COST = 10  # in choosing parents, against 1 for a base that a parent does not cover
-_SCREENED, _SEARCHED = 5, 1  # the near species that are screened, and those that a search of one side adds
+_SCREENED, _SEARCHED = 5, 2  # the near species that are screened, and those that a search of one side adds
 _SCREENED_PAIRS = 2  # at an unaligned locus, where each comparison needs an alignment
 _SPAN_STEPS = 8  # reads whose ends agree to within this fraction of the usual length are searched together
 _BATCH = 1000
-_COVERS = np.array([0.5, 0.75, 0.95])  # of what the fullest candidate covers, the least for a parent in each trial
+# Of what the fullest candidate covers, the least for a parent in each trial.
+_COVERS = np.array([0.5, 0.75, PARENT_COVER, 0.95])
 _METRIC = Metric(distance="p", min_overlap=30)
 FOR, AGAINST, NEITHER, SHARED = range(4)  # how a site votes on the parent of its side, and the sites of both parents
 
@@ -113,8 +114,8 @@ def _possible_parents(training: Training, first: float, last: float) -> Ints:
 
 
 def _examine(training: Training, reads: Codes, nearest: Ints, parents: Ints, job: Job) -> dict[int, Chimera]:
-    def search(rows: Codes, keep: int) -> Ints:
-        return training.index.search(rows, parents, keep, _METRIC, job).row
+    def search(rows: Codes, keep: int, among: Ints = parents) -> Ints:
+        return training.index.search(rows, among, keep, _METRIC, job).row
 
     # A short reference that lies within one parent's part is nearest, but shows nothing of the break.
     screened, short = nearest.copy(), np.flatnonzero(parents[nearest[:, 0]] < 0)
@@ -132,7 +133,9 @@ def _examine(training: Training, reads: Codes, nearest: Ints, parents: Ints, job
     # The nearest species may only be a relative of the parent on its side, so that side is searched too.
     kept = (pairs.votes.min(axis=1) > 0) & (pairs.gain > 0) & (pairs.score > HOPELESS_SCORE)
     rows = rows[kept]
-    others = search(_one_side(reads[rows], pairs.breaks[kept], ~worse_start[rows]), _SEARCHED)
+    better, worse = (_one_side(reads[rows], pairs.breaks[kept], side[rows]) for side in (~worse_start, worse_start))
+    # The other parent may have only short references, which cover its own side but not the whole read.
+    others = np.hstack([search(better, _SEARCHED), search(worse, _SEARCHED, training.labels)])
     states = np.hstack([states[kept], _compare(training, reads[rows], others)])
     pairs = _Pairs.among(training, reads[rows], np.hstack([candidates[kept], others]), states)
 
