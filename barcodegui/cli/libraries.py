@@ -21,7 +21,7 @@ _CURATING = ("rename", "exclude", "restore", "verify", "keep")
 
 
 def run_library(options: Namespace, console: Console) -> None:
-    job, file = Job(progress=console.progress), LibraryFile(options.file, options.author)
+    job, file = Job(threads=options.threads, progress=console.progress), LibraryFile(options.file, options.author)
     show = _table_wanted(options)
     exports = [ending for kind in LIBRARY_KINDS for ending in (kind.extension, *kind.aliases)]
     outputs = check_outputs(options, TABLE_ENDINGS if show else exports)

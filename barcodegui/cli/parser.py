@@ -132,7 +132,7 @@ def command_parser() -> ArgumentParser:
     option("tree", "--plain-labels", action="store_true", help="for programs that mishandle quotes")
     option("assign compare simulate", "--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
     option(everywhere, "--seed", type=int, default=1, metavar="N", help="default: %(default)s")
-    option(everywhere, "--threads", type=int, metavar="N", help="default: all cores")
+    option(f"{everywhere} library", "--threads", type=int, metavar="N", help="default: all cores")
     option(
         f"{everywhere} survey methods check-names library",
         "-o",

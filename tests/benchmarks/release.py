@@ -20,10 +20,11 @@ OTHER_CELLS = "\t".join(["None", "None", "Some Collection", "12345"] * 15 + ["No
 SPELL = str.maketrans("0123456789", "abcdefghik")
 
 
-def blocks(rows):
+def blocks(rows, sequences=()):
     """Species come in random order. One row in 5 is of the order, 1 in 2 of the marker and 1 in 5 of the country."""
     rng = np.random.default_rng(1)
-    sequences = [bytes(row).decode() for row in np.frombuffer(b"ACGT", np.uint8)[rng.integers(4, size=(5000, 658))]]
+    unrelated = np.frombuffer(b"ACGT", np.uint8)[rng.integers(4, size=(5000, 658))]
+    sequences = sequences or [bytes(row).decode() for row in unrelated]
     orders = ("Lepidoptera", "Diptera", "Coleoptera", "Hymenoptera", "Hemiptera")
     countries = ("Canada", "Costa Rica", "Germany", "Kenya", "Australia")
     taxa = []
@@ -36,18 +37,19 @@ def blocks(rows):
         picks = rng.integers(SPECIES // 5, size=BLOCK).tolist()
         yield "".join(
             f"SIM{row}-26\tS{row}\t{taxa[5 * pick + row % 5]}\t{countries[row // 5 % 5]}\t"
-            f"{('COI-5P', '28S')[row // 25 % 2]}\t[45.5, -80.25]\t['SIM']\t{sequences[row % 5000]}\t{OTHER_CELLS}\n"
+            f"{('COI-5P', '28S')[row // 25 % 2]}\t[45.5, -80.25]\t['SIM']\t"
+            f"{sequences[row % len(sequences)]}\t{OTHER_CELLS}\n"
             for row, pick in zip(range(start, min(rows, start + BLOCK)), picks, strict=False)
         ).encode()
 
 
-def write_release(path, rows):
+def write_release(path, rows, sequences=()):
     """The table is never on disk unpacked. Its size, which tar needs first, comes from making it twice."""
     member = tarfile.TarInfo("BOLD_Public.tsv")
-    member.size = sum(map(len, blocks(rows)))
+    member.size = sum(map(len, blocks(rows, sequences)))
     with gzip.open(path, "wb", compresslevel=1) as out:
         out.write(member.tobuf())
-        for block in blocks(rows):
+        for block in blocks(rows, sequences):
             out.write(block)
         out.write(bytes(-member.size % tarfile.BLOCKSIZE + 2 * tarfile.BLOCKSIZE))
     return member.size

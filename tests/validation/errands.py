@@ -13,6 +13,7 @@ from barcodegui.gui.identify.cluster_evidence import ClusterPanel
 from barcodegui.gui.identify.plates import PlatesPanel
 from barcodegui.gui.identify.results import ResultsPanel
 from barcodegui.gui.library import page as library
+from barcodegui.gui.library.records import TYPING_MS
 from barcodegui.gui.survey import pages as survey
 from barcodegui.gui.trees.alignment import AlignmentView
 from barcodegui.gui.trees.style import StylePanel
@@ -166,7 +167,9 @@ class Errands:
     def _on_records(self, text):
         page = self._page("library", "RecordsPage")
         page.search.clear()
-        wait(lambda: page.ready or self.user.session.workers.idle)
+        for length in (page.shortest, page.longest):
+            length.setValue(0)
+        pump(2 * TYPING_MS)
         self._rest()
         if rows := len(page.table.table.rows):
             page.table.selectRow(self.rng.randrange(rows))
