@@ -1,3 +1,4 @@
+import threading
 from dataclasses import replace
 
 import numpy as np
@@ -7,6 +8,8 @@ from python_calamine import CalamineWorkbook
 
 from barcodegui.core.alignment import Alignment
 from barcodegui.core.alphabet import decode
+from barcodegui.gui.exporting import unfinished_exports
+from barcodegui.gui.views import panel
 from barcodegui.io.formats.fasta import fasta_text
 from barcodegui.io.read import read
 from barcodegui.library import species_distances
@@ -15,7 +18,7 @@ from barcodegui.library.specimens import Locus
 from barcodegui.project.decisions import Action, Decision
 from barcodegui.project.model import Project
 from barcodegui.taxonomy.identification import Identification
-from tests.gui.driver import choosing, pump
+from tests.gui.driver import choosing, pump, wait
 from tests.support import make_reference, simulate
 
 NAMES, CODES = simulate(within=0.002)
@@ -239,3 +242,18 @@ def test_another_library_drops_no_correction_unasked(user, tmp_path, answer, siz
     user.click_button(answer)
     user.settle()
     assert (len(user.project.library.source), len(user.project.curation)) == (size, kept)
+
+
+def test_a_figure_is_saved_even_if_its_dialog_is_closed_meanwhile(reviewer, tmp_path, monkeypatch):
+    screen, closed, really = reviewer.screen("library"), threading.Event(), panel.save_figure
+    monkeypatch.setattr(panel, "save_figure", lambda *given: closed.wait(20) and really(*given))
+    screen.gap._inspect(reviewer.project.reference.ids[0])
+    reviewer.settle()
+    view = next(one for one in reviewer.dialog.findChildren(panel.FigureView) if one.canvas.figure)
+    with choosing(tmp_path / "tree.svg"):
+        view.save_figure()
+    reviewer.dialog.reject()
+    pump()
+    closed.set()
+    wait(lambda: not unfinished_exports(), 20)
+    assert (tmp_path / "tree.svg").exists()

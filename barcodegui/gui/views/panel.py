@@ -2,7 +2,8 @@
 
 import copy
 from collections.abc import Callable
-from functools import partial
+from contextlib import suppress
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -29,7 +30,6 @@ class FigurePanel(QWidget, Generic[CanvasType]):
         self.canvas = canvas
         self.setAccessibleName(name)
         self.canvas.setAccessibleName(name)
-        self._workers = Workers(self)
         self.grid = QGridLayout(self)
         self.grid.setContentsMargins(0, 0, 0, 0)
         self.grid.setSpacing(0)
@@ -82,11 +82,21 @@ class FigurePanel(QWidget, Generic[CanvasType]):
             return None
         return Path(name if Path(name).suffix.lower() in formats else name + filters.get(chosen, next(iter(formats))))
 
+    @cached_property
+    def _workers(self) -> Workers:
+        """They belong to the main window, since a panel in a dialog may be closed while its figure is being saved."""
+        return Workers(_outermost(self))
+
     def _in_worker(self, title: str, work: Callable[[Job], Any], done: Callable[[Any], None] | None = None) -> Task:
         """With a progress dialog if it takes long."""
         dialog = QProgressDialog(title + "…", "Cancel", 0, 0, self, minimumDuration=500)
         dialog.findChildren(QLabel)[0].setTextFormat(Qt.TextFormat.PlainText)  # the title may hold a file's name
         dialog.setValue(0)
+
+        def ended() -> None:
+            with suppress(RuntimeError):  # Qt has deleted it if its panel was closed.
+                dialog.deleteLater()
+
         task = Task(
             title,
             lambda job, _emit: work(job),
@@ -94,16 +104,11 @@ class FigurePanel(QWidget, Generic[CanvasType]):
             quiet=True,
             each=None,
             done=done,
-            failed=self._warn,
-            ended=dialog.deleteLater,
+            failed=partial(_warn, _outermost(self), self.accessibleName()),
+            ended=ended,
         )
         dialog.canceled.connect(lambda: self._workers.cancel(task.activity))
         return self._workers.start(task)
-
-    def _warn(self, message: str) -> None:
-        box = QMessageBox(QMessageBox.Icon.Warning, self.accessibleName(), message, parent=self)
-        box.setTextFormat(Qt.TextFormat.PlainText)
-        box.open()
 
     def _extend_menu(self, menu: QMenu, target: Target | None) -> None:
         """Add what is particular to the figure."""
@@ -119,6 +124,16 @@ class FigurePanel(QWidget, Generic[CanvasType]):
 
     def _mark(self, target: Target) -> None:
         self.select(target.id)
+
+
+def _outermost(widget: QWidget) -> QWidget:
+    return _outermost(parent) if (parent := widget.parentWidget()) else widget
+
+
+def _warn(window: QWidget, title: str, message: str) -> None:
+    box = QMessageBox(QMessageBox.Icon.Warning, title, message, parent=window)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.open()
 
 
 class FigureView(FigurePanel[Canvas]):
