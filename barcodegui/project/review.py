@@ -78,6 +78,7 @@ class Review:
     changed: dict[str, Call]  # the previous run's, where it differs
     flagged: frozenset[str]  # those whose call needs review
     titles: Titles = field(default_factory=Titles)
+    _searched: dict[str, str] = field(default_factory=dict, compare=False, repr=False)  # `following` keeps these texts
 
     @classmethod
     def of(cls, project: Project) -> "Review":
@@ -204,11 +205,16 @@ class Review:
         return 2 * flagged if in_doubt else flagged
 
     def _text(self, sample: str) -> str:
-        made, call = self.project.decision(sample), self.calls.get(sample)
-        said = (call.identification, call.field_name, *(flag.kind for flag in call.flags)) if call else ()
+        """What a search looks in. The part that no decision or change of clusters alters is made once."""
+        if sample not in self._searched:
+            call = self.calls.get(sample)
+            said = (call.identification, call.field_name, *(flag.kind for flag in call.flags)) if call else ()
+            known = [*sample_columns(self.project, sample).values(), self.place(sample), self.role(sample)]
+            self._searched[sample] = "\t".join((sample, *said, *known)).casefold()
         code = self.project.clustering.code_of.get(sample, "") if self.project.clustering else ""
-        known = [*sample_columns(self.project, sample).values(), self.place(sample), self.role(sample)]
-        return "\t".join((sample, code, made.name, made.note, *said, *known)).casefold()
+        made = self.project.decisions.get(sample)
+        changeable = f"{code}\t{made.name}\t{made.note}" if made else code
+        return f"{self._searched[sample]}\t{changeable.casefold()}"
 
     def place(self, sample: str) -> str:
         """Its plate and well, if it has a well."""

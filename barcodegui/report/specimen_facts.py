@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
 from barcodegui.core.text import printable
 from barcodegui.io.coordinates import coordinates_of
@@ -15,12 +16,17 @@ class SpecimenFacts:
 
     def get(self, role: str) -> str:
         """On one line, and empty for such entries as "NA"."""
-        value = " ".join(printable(self.meta.get(role, "")).split())
-        return "" if is_blank(value) else value
+        return _tidied(value) if (value := self.meta.get(role)) else ""
 
-    @property
+    @cached_property
     def point(self) -> tuple[float, float] | None:
         return coordinates_of(self.meta)
+
+
+@lru_cache(maxsize=4096)  # Sites, dates and collectors recur.
+def _tidied(value: str) -> str:
+    value = " ".join(printable(value).split())
+    return "" if is_blank(value) else value
 
 
 def specimen_facts(project: Project, sample: str) -> SpecimenFacts:

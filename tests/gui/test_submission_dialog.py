@@ -24,3 +24,11 @@ def test_a_submission_is_checked_as_its_details_are_typed_and_then_saved(user, t
         "COI/source.tsv"
     )
     assert user.project.submission == {"country": "Costa Rica", "genetic_code": "invertebrate"}
+
+
+def test_it_opens_on_the_destination_that_was_chosen_last(reviewer):
+    for expected in ("GenBank", "BOLD"):
+        reviewer.menu("File", "Export", "Submission to GenBank, BOLD or GBIF…")
+        assert reviewer.dialog.target.currentText() == expected
+        reviewer.pick(reviewer.dialog.target, "BOLD")
+        reviewer.click_button("Close")

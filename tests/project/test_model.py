@@ -5,6 +5,7 @@ import pytest
 import barcodegui
 from barcodegui.core.job import Job
 from barcodegui.identify.calls import Verdict
+from barcodegui.library import example
 from barcodegui.library.curation import Amendment
 from barcodegui.library.placement import place_samples
 from barcodegui.project.decisions import Action, Decision
@@ -111,3 +112,11 @@ def test_a_run_with_a_method_or_setting_that_is_gone_opens_and_is_reported_as_it
     page = (tmp_path / "report.html").read_text("utf-8")
     assert "former = 7" in page and "strictness: 2" in page
     assert ("“withdrawn”" in page) == (method == "withdrawn")
+
+
+def test_a_search_follows_decisions_made_after_the_last_one():
+    project = barcodegui.assign(example.LIBRARY, example.SAMPLES).project
+    review = Review.of(project)
+    assert review.listed((), "All samples", "mouldy", "Input order") == []
+    later = review.following(project.with_decisions({"S-002": Decision(note="Mouldy")}))
+    assert later.listed((), "All samples", "mouldy s-00", "Input order") == ["S-002"]

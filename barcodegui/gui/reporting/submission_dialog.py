@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QComboBox, QDialog, QFormLayout, QFrame, QPlainTex
 
 from barcodegui.core.job import Job
 from barcodegui.core.table import Table
+from barcodegui.gui import preferences
 from barcodegui.gui.exporting import save_in_worker, save_table
 from barcodegui.gui.file_dialogs import file_to_write
 from barcodegui.gui.forms import SettingsForm
@@ -45,6 +46,7 @@ class SubmissionDialog(QDialog):
         self._submission: Submission | None = None
         self.target = configured(QComboBox(), accessibleName="Submit to")
         self.target.addItems([destination.title_text for destination in Destination])
+        self.target.setCurrentText(preferences.recall("submit to"))
         self.samples = SampleChoice(session.project, selected, listed)
         self.findings = TableView("What the check found", empty="Nothing is missing.")
         self.status = label(wrap=True, bold=True)
@@ -132,6 +134,7 @@ class SubmissionDialog(QDialog):
 
     def _keep(self) -> None:
         self._await_check()
+        preferences.remember("submit to", self.target.currentText())
         session, given = self._session, self._settings.given()
         if given != dict(session.project.submission):
             session.apply("Change the submission's details", replace(session.project, submission=given))

@@ -4,6 +4,7 @@ import csv
 import datetime
 import io
 import json
+import re
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -25,6 +26,7 @@ _DELIMITERS = "\t;,|"
 _COUNTS_AT_END = lazy_pattern(r"(?:\d|[ACGTN]{20}\"?) +\d+\s*$")
 _QUOTED_CELL = lazy_pattern(r'"[^"]*"')
 _SNIFFED_LINES = 60
+_GUARDED = lazy_pattern(f"' *[{re.escape(''.join(FORMULA_STARTS))}]")  # Every row of BOLD's has other apostrophes.
 _MAX_ROW_LINES = 100  # over which one row may be spread
 
 
@@ -165,7 +167,7 @@ def _rows(lines: Iterator[str], shape: _Shape, rejoined: list[str]) -> Iterator[
         for _ in range(taken - 1):
             ahead.popleft()
         ahead.extend(islice(lines, taken))
-        yield list(map(_unguarded, cells)) if "'" in line else cells
+        yield list(map(_unguarded, cells)) if "'" in line and _GUARDED.search(line) else cells
 
 
 def _unguarded(cell: str) -> str:

@@ -13,6 +13,7 @@ from barcodegui.align.coding import AMINO_ACIDS, STOP, UNREAD, genetic_code
 from barcodegui.align.reads import bare, spaced, turned
 from barcodegui.core.alphabet import decode, encode
 from barcodegui.core.arrays import Bools, Codes, Ints
+from barcodegui.core.kernels import kernel
 from barcodegui.library.read_checks import coding_of
 from barcodegui.library.specimens import Locus
 
@@ -64,17 +65,20 @@ class FrameFinder:
                 yield genetic_code(self._table, False)[tuple(codons.T)]
 
     def find(self, bases: str) -> CodingSequence:
-        shared = [self._known[_peptides(protein)] for protein in self._translations(bases)]
-        counts = [int(frame.sum()) for frame in shared]
-        best = int(np.argmax(counts))
+        found, code = np.zeros((2, 2, 3), np.int64), genetic_code(self._table, False)
+        for side, codes in enumerate(map(encode, (bases, turned(bases)))):
+            _count_shared(codes, code, self._known, len(AMINO_ACIDS), found[0, side], found[1, side])
+        counts, runs = found.reshape(2, 6).tolist()
+        best = counts.index(max(counts))
         is_reverse, offset = divmod(best, 3)
         strand = range(3 * is_reverse, 3 * is_reverse + 3)
-        if any(b"\x01" * SHIFTED_RUN in shared[frame].tobytes() for frame in strand if frame != best):
+        if any(runs[frame] >= SHIFTED_RUN for frame in strand if frame != best):
             raise FrameError("Its reading frame shifts. Check the read, which may also be of a pseudogene.")
         if counts[best] < max(LEAST_SHARED, LEAST_LEAD * sorted(counts)[-2]):
             raise FrameError("Its reading frame cannot be told, as its protein is too unlike those of the library.")
         gene = turned(bases) if is_reverse else bases
-        stops = [at for at in range(offset, len(gene) - 2, 3) if gene[at : at + 3] in _stop_codons(self._table)]
+        stop_codons = _stop_codons(self._table)
+        stops = [at for at in range(offset, len(gene) - 2, 3) if gene[at : at + 3] in stop_codons]
         ends_gene = stops == [len(gene) - 3] and self._ending(gene) in self._endings
         if stops and not ends_gene:
             site = len(gene) - stops[0] - 2 if is_reverse else stops[0] + 1
@@ -92,6 +96,22 @@ def _peptides(protein: Codes) -> Ints:
     windows = np.lib.stride_tricks.sliding_window_view(protein, PEPTIDE)
     is_whole = ((windows != UNREAD) & (windows != STOP)).all(axis=1)
     return np.where(is_whole, windows @ len(AMINO_ACIDS) ** np.arange(PEPTIDE), 0)
+
+
+@kernel
+def _count_shared(strand: Codes, code: Codes, known: Bools, letters: int, counts: Ints, runs: Ints) -> None:
+    """For each frame of one strand, its known peptides and the most in a row. They are numbered as by `_peptides`."""
+    for frame in range(3):
+        peptide = length = run = 0
+        for at in range(frame, len(strand) - 2, 3):
+            acid = code[strand[at], strand[at + 1], strand[at + 2]]
+            if acid in (UNREAD, STOP):
+                length = 0
+            else:
+                peptide, length = peptide // letters + acid * letters ** (PEPTIDE - 1), length + 1
+            run = run + 1 if length >= PEPTIDE and known[peptide] else 0
+            counts[frame] += run > 0
+            runs[frame] = max(runs[frame], run)
 
 
 @cache

@@ -15,6 +15,7 @@ from barcodegui.report.submissions.findings import Submission
 from barcodegui.report.submissions.settings import Destination, SubmissionSettings
 from barcodegui.report.submissions.specimens import Specimen, eligible_specimens
 
+COMPRESSION = 3  # Higher levels take several times as long on DNA, for a slightly smaller file.
 _PREPARERS: dict[Destination, Callable[[Project, Sequence[Specimen], Job], Submission]] = {
     Destination.GENBANK: genbank.prepare,
     Destination.BOLD: bold.prepare,
@@ -34,7 +35,7 @@ def write(submission: Submission, path: Path, job: Job) -> None:
     """The findings stay out of the zip, since it is meant to be passed on."""
     if not submission.is_ready:
         raise InputError("\n".join([f"{path} was not written. {submission.summary}", *submission.lines()]))
-    with replacing(path) as scratch, ZipFile(scratch, "w", ZIP_DEFLATED) as archive:
+    with replacing(path) as scratch, ZipFile(scratch, "w", ZIP_DEFLATED, compresslevel=COMPRESSION) as archive:
         for name, content in submission.files().items():
             job.check()
             archive.writestr(name, content)

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from barcodegui.core.job import Job
 from barcodegui.identify.calls import Call, Verdict
@@ -102,12 +102,7 @@ class Specimen:
     def _date(self) -> tuple[tuple[Day, ...], str]:
         if not self.stated_date:
             return (), MISSING
-        try:
-            return read_date(
-                self.stated_date, DAY_FIRST[self.settings.date_order], CENTURIES[self.settings.century]
-            ), ""
-        except DateError as error:
-            return (), f"“{self.stated_date}” {error}."
+        return _days_or_problem(self.stated_date, DAY_FIRST[self.settings.date_order], CENTURIES[self.settings.century])
 
     @property
     def days(self) -> tuple[Day, ...]:
@@ -130,6 +125,14 @@ class Specimen:
     def locus_findings(self, field: str, outcome: Outcome) -> list[Finding]:
         problem = "The library's files do not name it. Set the locus."
         return [] if all(barcode.locus for barcode in self.barcodes) else [Finding(self.key, field, problem, outcome)]
+
+
+@lru_cache(maxsize=4096)
+def _days_or_problem(date: str, day_first: bool | None, century: int | None) -> tuple[tuple[Day, ...], str]:
+    try:
+        return read_date(date, day_first, century), ""
+    except DateError as error:
+        return (), f"“{date}” {error}."
 
 
 def eligible_specimens(
