@@ -6,6 +6,7 @@ import pytest
 from PySide6.QtCore import QPoint
 
 import barcodegui
+from barcodegui.gui.importing.batches import add_samples
 from barcodegui.library.example import LIBRARY, SAMPLES, SECOND_PLATE, SHEET
 from barcodegui.library.samples import SampleRole
 from barcodegui.project.plates import findings_of
@@ -146,3 +147,11 @@ def test_the_preview_maps_the_columns(reviewer, tmp_path):
     reviewer.menu("File", "Remove the Sample Sheets")
     reviewer.settle()
     assert sample_columns(reviewer.project, "S-002") == {}
+
+
+def test_two_batches_that_are_added_at_once_both_arrive(user):
+    user.open_library(LIBRARY)
+    for path in (SAMPLES, SECOND_PLATE):
+        add_samples(user.session, user.window, [barcodegui.read(path)])
+    user.settle()
+    assert (len(user.project.batches), len(user.project.sample_ids)) == (2, 48)

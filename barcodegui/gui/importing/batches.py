@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from functools import partial
+from typing import NamedTuple
 
 from PySide6.QtWidgets import QWidget
 
+from barcodegui.core.job import Job
 from barcodegui.core.notices import Notice
 from barcodegui.figures.parts import count
 from barcodegui.gui.file_dialogs import ask
@@ -13,8 +15,10 @@ from barcodegui.gui.worker import Inputs
 from barcodegui.io.import_result import ImportResult
 from barcodegui.io.records import Record
 from barcodegui.project.editing import add_batch
+from barcodegui.project.model import Project
 from barcodegui.project.resequencing import Repeats, sequenced_again, settled
 
+ADDING = "Adding the samples"  # It is no `Activity`, since one batch must never take the place of another.
 _ANSWERS = {"Keep Both": Repeats.KEEP_BOTH, "Replace": Repeats.REPLACE, "Merge": Repeats.MERGE}  # the safest first
 _MEANINGS = (
     "Keep Both lists two samples, of which only the better counts.\n"
@@ -23,27 +27,40 @@ _MEANINGS = (
 )
 
 
+class _Addition(NamedTuple):
+    project: Project  # with the new batch, which is not placed yet
+    notices: Sequence[Notice]
+    repeated: tuple[str, ...]  # the ids of the specimens that were sequenced before
+
+
 def add_samples(session: Session, window: QWidget, readings: Sequence[ImportResult]) -> None:
+    """It starts over if the samples change before it is done."""
     session.screen_requested.emit("identify")
     before = session.pending
-    after, notices = add_batch(before, readings)
-    inputs = Inputs(lambda: [session.records], [before.records])
+    inputs, again = Inputs(lambda: [session.records], [before.records]), partial(add_samples, session, window, readings)
 
-    def take(outcome: tuple[Sequence[Record], Sequence[Notice]]) -> None:
+    def prepare(_job: Job) -> _Addition:
+        after, notices = add_batch(before, readings)
+        repeats = () if after is before else sequenced_again(after)
+        return _Addition(after, notices, tuple(dict.fromkeys(after.records[index].id for index in repeats)))
+
+    def take(addition: _Addition, outcome: tuple[Sequence[Record], Sequence[Notice]]) -> None:
         records, remarks = outcome
-        if after is not before:
-            session.set_batches(records, after.batches)
-        if notices or remarks:
-            session.noticed.emit(" ".join(f"{notice}." for notice in (*notices, *remarks)))
+        if addition.project is not before:
+            session.set_batches(records, addition.project.batches)
+        if notices := (*addition.notices, *remarks):
+            session.noticed.emit(" ".join(f"{notice}." for notice in notices))
 
-    def answer(choice: Repeats) -> None:
-        again = partial(add_samples, session, window, readings)
-        session.run("Adding the samples", partial(settled, after, choice), take, inputs=inputs, stale=again)
+    def answer(addition: _Addition, choice: Repeats) -> None:
+        work = partial(settled, addition.project, choice)
+        session.run(ADDING, work, partial(take, addition), inputs=inputs, stale=again)
 
-    if after is not before and (repeats := sequenced_again(after)):
-        ids = tuple(dict.fromkeys(after.records[index].id for index in repeats))
+    def prepared(addition: _Addition) -> None:
+        if not (ids := addition.repeated):
+            take(addition, (addition.project.records, ()))
+            return
         question = f"{Notice(count(len(ids), 'specimen has', 'specimens have') + ' been sequenced before', ids)}."
         detail = f"Replace, merge or keep both?\n\n{_MEANINGS}"
-        ask(window, question, detail, {title: partial(answer, choice) for title, choice in _ANSWERS.items()})
-    else:
-        take((after.records, ()))
+        ask(window, question, detail, {title: partial(answer, addition, choice) for title, choice in _ANSWERS.items()})
+
+    session.run(ADDING, prepare, prepared, inputs=inputs, stale=again)
