@@ -14,7 +14,9 @@ from PySide6.QtWidgets import QAbstractItemView, QComboBox, QHeaderView, QLineEd
 from barcodegui.core.table import Table
 from barcodegui.figures.style import DARK, LIGHT
 from barcodegui.gui.forms import SettingsForm
+from barcodegui.gui.library import forms as library
 from barcodegui.gui.tables import TableView
+from barcodegui.gui.trees import ticks as trees
 from barcodegui.gui.views.canvas import theme_of
 from barcodegui.gui.window.appearance import choose_appearance
 from barcodegui.gui.window.commands import SCREENS
@@ -56,6 +58,17 @@ def test_the_figures_follow_the_appearance(reviewer, qapp):
         canvas = reviewer.evidence.sites.canvas
         assert theme_of(reviewer.window) is theme
         assert canvas.grab().toImage().pixelColor(canvas.width() - 2, 2).name() == theme.background
+    choose_appearance("system")
+    qapp.setPalette(usual)
+
+
+def test_an_empty_tick_box_can_be_seen_in_the_dark(qtbot, qapp, private_user_folders):
+    usual = qapp.palette()
+    choose_appearance("dark")
+    for ticks in (trees.TickList("Labels"), library.TickList("Questions", ["Id"], [], ())):
+        qtbot.addWidget(ticks)
+        palette = ticks.findChildren(QAbstractItemView)[0].palette()  # The outline is a shade of its window colour.
+        assert palette.window().color().lightness() > palette.base().color().lightness() + 60
     choose_appearance("system")
     qapp.setPalette(usual)
 

@@ -63,5 +63,5 @@ def _paint() -> None:
     QApplication.setPalette(palette)
     if dark:  # Fusion outlines a box in a darker shade of the window's colour, which here could not be seen
         palette.setColor(Role.Window, QColor("#747d87"))
-        for boxed in ("QCheckBox", "QLineEdit", "QListWidget", "QAbstractSpinBox"):
+        for boxed in ("QCheckBox", "QLineEdit", "QListView", "QTreeView", "QAbstractSpinBox"):
             QApplication.setPalette(palette, boxed)  # type: ignore[arg-type]  # the stub wrongly asks for bytes
