@@ -81,7 +81,8 @@ def test_a_short_reference_within_one_parent_does_not_hide_a_chimera(coding):
 def test_a_parent_with_only_a_short_reference_is_named_if_that_covers_the_break(coding):
     sequences, _ = coding
     short, relative = sequences[12][200:].rjust(600, "-"), mutated(sequences[12], 0.05, 1)
-    reference = library([*sequences[:12], short, short, short, relative, relative, relative, *sequences[18:30]])
+    nearer = [mutated(sequences[3], 0.02, seed // 3) for seed in range(15)]  # These fill the list of near species.
+    reference = library([*sequences[:12], short, short, short, relative, relative, relative, *nearer])
     (call,) = calls_of([sequences[3][:420] + sequences[12][420:]], reference)
     assert flag_of(call, FlagKind.CHIMERA).references == ("r3", "r12")
 
