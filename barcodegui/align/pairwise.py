@@ -163,7 +163,7 @@ class UnalignedIndex:
             )
             job.check()
 
-        job.map_ranges(search_batch, len(queries), 128)
+        job.map_ranges(search_batch, len(queries), max(8, min(128, -(-len(queries) // job.threads))))
         return hits
 
     def distance_matrix(self, metric: Metric = DEFAULT_METRIC, job: Job | None = None) -> Floats:

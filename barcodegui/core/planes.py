@@ -21,6 +21,11 @@ class Planes:
     def __len__(self) -> int:
         return len(self.lengths)
 
+    def by_sequence(self) -> Words:
+        """By sequence, word and plane. In a block, one sequence's words compete for a few lines of the cache."""
+        count, words, planes, _ = self.blocks.shape
+        return np.ascontiguousarray(self.blocks.transpose(0, 3, 1, 2)).reshape(count * BLOCK, words, planes)
+
     def base_frequencies(self, weights: Ints | None = None) -> Floats:
         known, pyrimidine, keto = (self.blocks[:, :, plane] for plane in range(3))
         masks = (known & ~pyrimidine & ~keto, pyrimidine & ~keto, keto & ~pyrimidine, pyrimidine & keto)
@@ -108,15 +113,11 @@ def compare_pair(ours: Words, i: int, theirs: Words, j: int) -> tuple[int, int, 
     return shared, transversions, transitions, pyrimidine_transitions
 
 
-@kernel
-def add_block_differences(
-    ours: Words, i: int, theirs: Words, block: int, first: int | np.int64, last: int, differences: Ints
-) -> None:
-    """Add the sites, in these words, at which one sequence differs from each of a block."""
+@inline
+def add_block_differences(ours: Words, theirs: Words, block: int, first: int, last: int, differences: Ints) -> None:
+    """Add the sites, in these words, at which one sequence differs from each of a block. It is by word and plane."""
     for word in range(first, last):
-        known = ours[i // BLOCK, word, KNOWN, i % BLOCK]
-        pyrimidine = ours[i // BLOCK, word, PYRIMIDINE, i % BLOCK]
-        keto = ours[i // BLOCK, word, KETO, i % BLOCK]
+        known, pyrimidine, keto = ours[word, KNOWN], ours[word, PYRIMIDINE], ours[word, KETO]
         if known:
             for j in range(BLOCK):
                 different = (pyrimidine ^ theirs[block, word, PYRIMIDINE, j]) | (keto ^ theirs[block, word, KETO, j])

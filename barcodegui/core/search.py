@@ -98,7 +98,7 @@ class AlignedIndex(Memo):
     ) -> Hits:
         planes, copies = self._planes, self._planes.copies
         packed = pack(queries, copies == 2, sites=self._sites)
-        hits = Hits.empty(len(queries), keep)
+        hits, by_query = Hits.empty(len(queries), keep), packed.by_sequence()
         frequencies = self._frequencies(metric)
         skipped = np.full(len(queries), -1, np.int64) if skip is None else skip.astype(np.int64)
         groups = np.require(groups, np.int64, ["C", "W"])
@@ -106,6 +106,7 @@ class AlignedIndex(Memo):
         def scan(start: int, stop: int) -> None:
             _scan(
                 packed.blocks,
+                by_query,
                 packed.lengths,
                 planes.blocks,
                 planes.lengths,
@@ -191,6 +192,7 @@ def _within(differences: Ints, first: int, most: int) -> np.uint64:
 @kernel
 def _scan(
     queries: Words,
+    by_query: Words,
     query_lengths: Ints,
     blocks: Words,
     lengths: Ints,
@@ -208,7 +210,8 @@ def _scan(
     distances: Floats,
     facts: Ints,
 ) -> None:
-    queries, blocks, frequencies, distances, facts = borrowed((queries, blocks, frequencies, distances, facts))
+    queries, by_query, blocks, differences = borrowed((queries, by_query, blocks, differences))
+    frequencies, distances, facts = borrowed((frequencies, distances, facts))
     last, words = distances.shape[1] - 1, blocks.shape[1]
     shares = np.ones(stop - start)  # of its sites, the most at which a better hit can differ from each query
     for block in range(len(blocks)):
@@ -218,10 +221,10 @@ def _scan(
             # The most variable sites come first, and often leave no rival for which to count the rest.
             for lane in range(BLOCK):
                 differences[lane] = 0
-            add_block_differences(queries, query, blocks, block, np.int64(0), words // 2, differences)
+            add_block_differences(by_query[query], blocks, block, 0, words // 2, differences)
             if not _within(differences, 0, most) | _within(differences, 64, most):
                 continue
-            add_block_differences(queries, query, blocks, block, words // 2, words, differences)
+            add_block_differences(by_query[query], blocks, block, words // 2, words, differences)
             for first in range(0, BLOCK, 64):
                 marks = _within(differences, first, most)
                 while marks:

@@ -157,7 +157,7 @@ def _grow_forest(
                 differences[lane] = 0
             while word < words and rivals > _FEW_RIVALS:
                 end = min(words, int(word) + (1 if word else 2))
-                add_block_differences(blocks, last, blocks, block, word, end, differences)
+                add_block_differences(blocks[last // BLOCK, :, :, last % BLOCK], blocks, block, word, end, differences)
                 rivals, word = 0, np.int64(end)
                 for lane in range(BLOCK):
                     rivals += differences[lane] <= block_limits[lane]

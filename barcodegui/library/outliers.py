@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from barcodegui.align.reads import spaced
-from barcodegui.core.arrays import Ints, group_members, ranges
+from barcodegui.core.arrays import Floats, Ints, group_members, ranges
 from barcodegui.core.distance import SATURATED, Metric
 from barcodegui.core.job import Job
 from barcodegui.library.specimens import Reference
@@ -18,6 +18,7 @@ LEAST_STRAY_DISTANCE, STRAY_FACTOR = 0.1, 1.25
 SOLE_STRAY_FACTOR = 2.5  # for a species' only specimen, which has just its congeners to contradict it
 STRAY_LEAD = 2.0  # and this many times as far from them as two of them are from each other
 _GAUGED_SPECIES, _MOST_RELATIVES, _FIRST_RELATIVES = 150, 40, 3
+_PAIRS = 1000  # for one thread at a time
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ def find_outliers(reference: Reference, training: Training, rows: Ints, metric: 
         indices, asker = ranges(bounds[groups], np.minimum(np.diff(bounds)[groups], _FIRST_RELATIVES))
         is_other = training.owners[held[indices]] != training.owners[rows[asker]]
         asker, others = asker[is_other], held[indices[is_other]]
-        distances = training.index.pair_distances(rows[asker], others, metric)
+        distances = _distances(training, rows[asker], others, metric, job)
         cleared = asker[(distances <= limits[asker]) & (distances < SATURATED)]
         rows, limits = np.delete(rows, cleared), np.delete(limits, cleared)
     for row, limit in zip(rows.tolist(), limits.tolist(), strict=True):
@@ -85,6 +86,13 @@ def _usual_gap(training: Training, metric: Metric, job: Job) -> float:
         return float(np.quantile(gaps, 0.9, method="lower")) if len(gaps) else 0.0
 
     return training.derived(("usual gap", metric.metric), measure)
+
+
+def _distances(training: Training, firsts: Ints, seconds: Ints, metric: Metric, job: Job) -> Floats:
+    def measure(start: int, stop: int) -> Floats:
+        return training.index.pair_distances(firsts[start:stop], seconds[start:stop], metric)
+
+    return np.concatenate([np.empty(0), *job.silent().map_ranges(measure, len(firsts), _PAIRS)])
 
 
 def _nearest(training: Training, row: int, others: Ints, metric: Metric) -> float:

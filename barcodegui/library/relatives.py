@@ -24,6 +24,7 @@ _PAIRS, _PARTNER = 400, 2  # the rates of the sites are learnt from species and 
 _FREE_SHARE = 0.8  # of a query's sites; a reference that covers fewer is taken to be less akin
 _LEAST_SHARED = 1e-3  # of the k-mers
 _STRIDE = 64  # dissimilarities that are looked at together, and so the most that a list can be cut down to quickly
+_SUM_BITS = 25  # One number holds the weighted differences in so many bits, and the weighted sites above them.
 _FINITE = np.finfo(np.float32).max
 _CELLS = 1 << 18  # dissimilarities that are held at a time
 
@@ -110,17 +111,16 @@ class _Sites:
         starts = np.arange(0, len(self._sites), 64)
         means = np.add.reduceat(weights[:, self._sites], starts, axis=1) / np.diff(starts, append=len(self._sites))
         self._weights = np.round(16 * means).astype(np.int64)
-        self._blocks, self._count = self._packed(codes), len(codes)
+        self._blocks, self._count = pack(codes, sites=self._sites).blocks, len(codes)
         self._unrelated = 0.0
         self._unrelated = float(np.median(np.minimum(self.table(codes[spaced(len(codes), 16)]), 1)))
 
-    def _packed(self, codes: Codes) -> Words:
-        return pack(codes, sites=self._sites).blocks
-
     def table(self, queries: Codes) -> Floats:
         table = np.empty((len(queries), len(self._blocks) * BLOCK), np.float32)
-        sums = aligned_zeros((2, BLOCK), np.uint64)
-        _weigh_sites(self._packed(queries), self._blocks, self._weights, self._unrelated, sums, table)
+        sums = aligned_zeros((BLOCK,), np.uint64)
+        _weigh_sites(
+            pack(queries, sites=self._sites).by_sequence(), self._blocks, self._weights, self._unrelated, sums, table
+        )
         return table
 
     @staticmethod
@@ -191,16 +191,17 @@ def _cosines(
 
 @fast_kernel
 def _weigh_sites(ours: Words, theirs: Words, weights: Ints, unrelated: float, sums: Words, table: Floats) -> None:
-    unlike, compared = sums[0], sums[1]
     for block in range(len(theirs)):
         for query in range(len(table)):
             own = 0
             for lane in range(BLOCK):
-                unlike[lane] = compared[lane] = 0
+                sums[lane] = 0
             for word in range(ours.shape[1]):
-                known = ours[query // BLOCK, word, KNOWN, query % BLOCK]
-                pyrimidine = ours[query // BLOCK, word, PYRIMIDINE, query % BLOCK]
-                keto = ours[query // BLOCK, word, KETO, query % BLOCK]
+                known, pyrimidine, keto = (
+                    ours[query, word, KNOWN],
+                    ours[query, word, PYRIMIDINE],
+                    ours[query, word, KETO],
+                )
                 any_change, transversion = np.uint32(weights[0, word]), np.uint32(weights[1, word])
                 whole = np.uint32(any_change + transversion)
                 own += popcount(known) * int(whole)
@@ -208,13 +209,15 @@ def _weigh_sites(ours: Words, theirs: Words, weights: Ints, unrelated: float, su
                     both = known & theirs[block, word, KNOWN, lane]
                     across = (pyrimidine ^ theirs[block, word, PYRIMIDINE, lane]) & both
                     within = (keto ^ theirs[block, word, KETO, lane]) & both & ~across
-                    unlike[lane] += np.uint32(popcount(across)) * whole + np.uint32(popcount(within)) * any_change
-                    compared[lane] += np.uint32(popcount(both)) * whole
+                    counts = np.uint32(popcount(both) << _SUM_BITS | popcount(across))
+                    sums[lane] += counts * whole + np.uint32(popcount(within)) * any_change
             first, least, filler = block * BLOCK, np.float32(_FREE_SHARE * own), np.float32(unrelated)
             for lane in range(BLOCK):
-                seen = np.float32(np.int32(compared[lane]))
+                seen = np.float32(np.int32(sums[lane] >> np.uint64(_SUM_BITS)))
                 unseen = max(np.float32(0), least - seen) * np.float32(0.5)
-                share = (np.float32(np.int32(unlike[lane])) + unseen * filler) / (seen + unseen)
+                share = (np.float32(np.int32(sums[lane] & np.uint64(2**_SUM_BITS - 1))) + unseen * filler) / (
+                    seen + unseen
+                )
                 table[query, np.uint64(first + lane)] = share if seen > 0 else math.inf
 
 
