@@ -235,9 +235,11 @@ def _rank(keys: Ints, postings: _Postings, wanted: Bools, shared: Ints, ranks: I
     prefetch_lists(postings.holders, keys)
     for key in keys:
         if starts[key + 1] - starts[key] > max(_FEW_HOLDERS, _COMMON_SHARE * len(shared)):
-            row = np.uint64(np.searchsorted(common, key))
+            row = 0
+            for other in common:
+                row += other < key
             for haplotype in range(len(shared)):
-                shared[haplotype] += marks[row, haplotype]
+                shared[haplotype] += marks[np.uint64(row), haplotype]
         else:
             for posting in range(starts[key], starts[key + 1]):
                 shared[np.uint32(holders[np.uint64(posting)])] += 1

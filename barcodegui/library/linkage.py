@@ -151,14 +151,14 @@ def _grow_forest(
         limits[best], limits[last] = limits[last], -1
         turns[best // BLOCK] = turns[last // BLOCK] = -1
         for block in range((last + BLOCK - 1) // BLOCK):
-            start, rivals, word = block * BLOCK, BLOCK, np.int64(0)
+            start, rivals, word = block * BLOCK, BLOCK, 0
             block_limits = limits[start : start + BLOCK]
             for lane in range(BLOCK):
                 differences[lane] = 0
             while word < words and rivals > _FEW_RIVALS:
-                end = min(words, int(word) + (1 if word else 2))
+                end = min(words, word + (1 if word else 2))
                 add_block_differences(blocks[last // BLOCK, :, :, last % BLOCK], blocks, block, word, end, differences)
-                rivals, word = 0, np.int64(end)
+                rivals, word = 0, end
                 for lane in range(BLOCK):
                     rivals += differences[lane] <= block_limits[lane]
             for lane in range(BLOCK if rivals else 0):
