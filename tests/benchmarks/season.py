@@ -196,6 +196,7 @@ def in_window(_threads, cpu_time):
         user.dialog.species.none.click()
         keys = user.project.sample_ids
         user.dialog.samples.offer(dict(zip(keys, keys, strict=True)), keys[: len(keys) * FEW // (PLATES * len(WELLS))])
+        user.dialog.samples.changed.emit()
         user.dialog.nearest.setChecked(False)
         do("Build", "Export Figure…")
         do("Save…", answer=["window-tree"])
