@@ -1,6 +1,6 @@
 """What the map of a plate shows in each well."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -10,7 +10,7 @@ from barcodegui.identify.calls import Call, Verdict
 from barcodegui.identify.contamination import field_disagreement
 from barcodegui.io.wells import plate_shape
 from barcodegui.library.read_checks import usual_length
-from barcodegui.library.samples import SampleRole
+from barcodegui.library.samples import Sample, SampleRole
 from barcodegui.library.specimens import FlagKind, Samples
 from barcodegui.project.model import Project
 from barcodegui.project.season import controls, specimen_id
@@ -57,20 +57,25 @@ class PlateMap:
 
 def plate_map(project: Project, plate: str) -> PlateMap:
     """Where several samples share a well, the last stands for it."""
-    wells = {
-        row.well: Well(
-            label=row.id, role=vacancy.role, field_name=row.taxon.label, short_field_name=_short([row.taxon])
-        )
-        for vacancy in project.vacancies
-        if (row := vacancy.row).well and row.plate == plate
-    }
-    wells |= _sequenced_wells(project, plate)
-    return PlateMap(plate, plate_shape(wells), wells)
+    return plate_maps(project, [plate])[0]
 
 
-def _sequenced_wells(project: Project, plate: str) -> Iterator[tuple[str, Well]]:
+def plate_maps(project: Project, plates: Sequence[str]) -> list[PlateMap]:
+    """One pass over the samples serves all the plates."""
+    wells: dict[str, dict[str, Well]] = {plate: {} for plate in plates}
+    for vacancy in project.vacancies:
+        if (row := vacancy.row).well and row.plate in wells:
+            wells[row.plate][row.well] = Well(
+                label=row.id, role=vacancy.role, field_name=row.taxon.label, short_field_name=_short([row.taxon])
+            )
+    for sample, well in _sequenced_wells(project, wells.keys()):
+        wells[sample.plate][sample.well] = well
+    return [PlateMap(plate, plate_shape(held), held) for plate, held in wells.items()]
+
+
+def _sequenced_wells(project: Project, plates: Collection[str]) -> Iterator[tuple[Sample, Well]]:
     samples, marked = project.samples, controls(project)
-    held = {key: sample for key, sample in project.details.items() if sample.well and sample.plate == plate}
+    held = {key: sample for key, sample in project.details.items() if sample.well and sample.plate in plates}
     calls = {call.query: call for call in project.assignment.calls if call.query in held} if project.assignment else {}
     lengths = {locus.name: usual_length(locus) for locus in samples.loci if len(locus.alignment)} if samples else {}
     if project.reference:
@@ -99,7 +104,7 @@ def _sequenced_wells(project: Project, plate: str) -> Iterator[tuple[str, Well]]
             bases=bases,
             agreement=agreement,
         )
-        yield sample.well, well
+        yield sample, well
 
 
 def _short(taxa: Sequence[Taxon]) -> str:

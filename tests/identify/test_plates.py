@@ -10,7 +10,7 @@ from barcodegui.core.job import Job
 from barcodegui.identify.plate_findings import PlateFault
 from barcodegui.io.wells import well_at
 from barcodegui.project.decisions import Action, Decision
-from barcodegui.project.plate_maps import Agreement, plate_map
+from barcodegui.project.plate_maps import Agreement, plate_map, plate_maps
 from barcodegui.project.plates import findings_of, mended, redo_table
 from barcodegui.project.review import Review
 from barcodegui.project.workflow import revised
@@ -163,3 +163,13 @@ def test_a_turned_plate_does_not_bury_the_other_doubts(run):
     project = run(SPECIES[0][::-1], SPECIES[1], named=named).project
     listed = Review.of(project).listed((), "All samples", "", "Doubtful first")
     assert listed[0] == "MT1-40" and set(listed[1:97]) == project.mixed_up
+
+
+def test_the_maps_of_all_plates_are_those_of_each(run):
+    project = run(np.where(np.arange(96) == 5, -1, SPECIES[0]), SPECIES[1]).project
+    first, second = plate_maps(project, ["P0", "P1"])
+    assert (first.wells, second.wells) == (plate_map(project, "P0").wells, plate_map(project, "P1").wells)
+    assert [(one.wells["A06"].label, one.wells["A06"].key) for one in (first, second)] == [
+        ("MT0-5", ""),
+        ("MT1-5",) * 2,
+    ]

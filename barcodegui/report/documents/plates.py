@@ -9,7 +9,7 @@ from barcodegui.identify.calls import Verdict
 from barcodegui.io.wells import plate_title
 from barcodegui.library.samples import SampleRole
 from barcodegui.project.model import Project
-from barcodegui.project.plate_maps import plate_map
+from barcodegui.project.plate_maps import plate_maps
 from barcodegui.project.plates import findings_of, plate_names, redo_table
 from barcodegui.project.season import controls
 from barcodegui.report.documents.blocks import (
@@ -62,9 +62,9 @@ def plates_section(scope: Scope, job: Job) -> Iterator[Block]:
         yield Heading(plain("Wells to redo" if plates else "Samples to redo"), 3)
         columns = [Column("Plate", 14), Column("Well", 7), Column("Sample", 17), Column("Reason", 62)]
         yield from _table(columns, [Row([plain(str(cell)) for cell in line]) for line in redo], scope.brief)
-    for number, name in enumerate(() if scope.brief else plates):
+    names = () if scope.brief else plates
+    for number, (name, plate) in enumerate(zip(names, plate_maps(project, names), strict=True)):
         job.report(number / len(plates))
-        plate = plate_map(project, name)
         has_names = any(well.field_name for well in plate.wells.values())
         second, words = (
             (Colouring.AGREEMENT, "agreement with the field names")
