@@ -19,5 +19,5 @@ def deciding_constants() -> dict[str, float]:
         prefix + name.lower(): value
         for prefix, module in modules
         for name, value in vars(module).items()
-        if name.isupper() and isinstance(value, float | int) and name not in _CODES
+        if name.isupper() and type(value) in (float, int) and name not in _CODES
     }
