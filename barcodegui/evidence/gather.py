@@ -67,9 +67,9 @@ def gather(
     calls: Mapping[str, Call] = NO_CALLS,
     metric: Metric = DEFAULT_METRIC,
 ) -> Evidence:
-    """At the named locus, or else at the first for which the sample has a sequence. `calls` label the samples."""
+    """At the named locus, or else the one that decided the call, or the sample's first. `calls` label the samples."""
     sample = samples.positions.get(call.query, -1)
-    placed = _locus_of(samples.loci, sample, locus)
+    placed = _locus_of(samples.loci, sample, locus or call.deciding_locus)
     library = reference.locus(placed.name) if placed else None
     if placed is None or library is None:
         return _lacking(call.query, locus)

@@ -68,6 +68,7 @@ class LocusCall:
     species: str
     distance: float | None
     conflict: bool  # it speaks against the call
+    deciding: bool = False  # the reason quotes its distances
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,6 +100,11 @@ class Call:
     def identification(self) -> str:
         """`named`, as it is written."""
         return self.named.label
+
+    @property
+    def deciding_locus(self) -> str | None:
+        """Of several, the one that the reason quotes."""
+        return next((one.locus for one in self.loci if one.deciding), None)
 
     @property
     def needs_review(self) -> bool:

@@ -97,8 +97,8 @@ class Judge:
             return self._without_match(query, chances, flags)
         reference, names, seen = self.reference, self.reference.species, chances.hits[0]
         vote, nearest = _settled(vote, chances), seen.nearest
-        loci = self._loci(vote, by_locus, chances) if len(reference.loci) > 1 else ()
         told, faults = chances.deciding_locus_first(), [flag for flag in flags if flag.doubts]
+        loci = self._loci(vote, by_locus, told) if len(reference.loci) > 1 else ()
         vetoes = [flag for flag in faults if not self._is_outweighed(flag, faults, chances, vote.pick)]
         ruling = self._rule(vote, told, loci, _method_doubt(vote, by_locus), bool(vetoes))
         reason = ruling.reason
@@ -277,7 +277,15 @@ class Judge:
             conflict = len(by_locus) > 1 and min(others, default=-1) >= 0
             shown = others[0] if conflict else pick if pick in own.first else own.pick
             distance = min((seen.matches[shown].distance for seen in held if shown in seen.matches), default=None)
-            calls.append(LocusCall(name, self.reference.species[shown] if shown >= 0 else "", distance, conflict))
+            calls.append(
+                LocusCall(
+                    locus=name,
+                    species=self.reference.species[shown] if shown >= 0 else "",
+                    distance=distance,
+                    conflict=conflict,
+                    deciding=name == chances.hits[0].locus_name,
+                )
+            )
         return tuple(calls)
 
     def _candidates(self, vote: Vote, chances: SpeciesProbabilities, group: Sequence[int]) -> tuple[Candidate, ...]:

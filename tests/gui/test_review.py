@@ -5,6 +5,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QLabel
 
+from barcodegui.core.alphabet import decode
 from barcodegui.identify.calls import Verdict
 from barcodegui.io.read import read
 from barcodegui.io.records import Record
@@ -16,6 +17,7 @@ from barcodegui.taxonomy.names import parse_name
 from tests.gui.driver import choosing, pump
 from tests.project.sample import traced
 from tests.sanger.abif_writer import abif, write_files
+from tests.support import simulate
 
 SHIFT = Qt.KeyboardModifier.ShiftModifier
 
@@ -318,6 +320,23 @@ def test_loci_have_their_own_calls_and_trees(user, shared, tmp_path):
         user.click_row(evidence.loci, row)
         user.settle()
         assert evidence.evidence.locus == evidence.loci.table.rows[row][0]
+
+
+def test_the_figures_open_on_the_locus_that_the_reason_quotes(user, tmp_path):
+    names, strong = simulate(species=8, specimens=4, sites=500, seed=3)
+    weak = simulate(species=8, specimens=4, sites=600, between=0.0005, within=0.0002, seed=4)[1]
+    loci = {"matK": weak, "rbcL": strong}
+    library = [
+        f">r{row}|{name}|{locus}\n{decode(loci[locus][row])}\n" for locus in loci for row, name in enumerate(names)
+    ]
+    (tmp_path / "library.fasta").write_text("".join(library))
+    (tmp_path / "sample.fasta").write_text("".join(f">q\n{decode(codes[0])}\n" for codes in loci.values()))
+    user.open_library(tmp_path / "library.fasta")
+    user.add_samples(tmp_path / "sample.fasta")
+    user.assign()
+    call = user.queue.review.calls["q"]
+    assert call.loci[0].locus == "matK" and "those at rbcL" in call.reason
+    assert user.evidence.evidence.locus == user.evidence.locus.currentData() == "rbcL"
 
 
 def test_markup_stays_text(reviewer):

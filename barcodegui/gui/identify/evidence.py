@@ -62,7 +62,7 @@ class EvidencePanel(QWidget):
         self.candidates.row_selected.connect(lambda index: self.select_specimen(self._candidate(index)[1]))
         self.candidates.row_activated.connect(lambda index: self.candidate_chosen.emit(self._candidate(index)[0]))
         self.loci.row_selected.connect(self.locus.setCurrentIndex)
-        self.locus.currentIndexChanged.connect(self._request)
+        self.locus.currentIndexChanged.connect(self._choose_locus)
 
     def _make_parts(self) -> None:
         self.heading, self.ladder, self.map = Heading(), LadderView(), MapView()
@@ -77,6 +77,7 @@ class EvidencePanel(QWidget):
         self.nearest = table("Nearest specimens", empty="No specimen is near.")
         self.details = TableView("About the sample", wrap=True)
         self.locus = configured(QComboBox(), accessibleName="Locus", toolTip="The locus that the figures show")
+        self._chosen_locus: str | None = None
         self.locus.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.shared_probability = label(
             "Methods share one probability: agreement is no further proof.", muted=True, wrap=True
@@ -176,7 +177,9 @@ class EvidencePanel(QWidget):
         fill(menu, [*each, None, action(menu, "All of Them", partial(ask_others, self._session, names))])
 
     def _show_loci(self, call: Call) -> None:
-        chosen, conflict = self.locus.currentData(), any(one.conflict for one in call.loci)
+        """The figures show the locus that the reason quotes, until the user chooses another."""
+        conflict = any(one.conflict for one in call.loci)
+        chosen = self._chosen_locus if self._chosen_locus in (one.locus for one in call.loci) else call.deciding_locus
         with QSignalBlocker(self.locus):
             self.locus.clear()
             for one in call.loci:
@@ -187,6 +190,10 @@ class EvidencePanel(QWidget):
         index = self.lists.indexOf(self.loci)
         self.lists.setTabVisible(index, len(call.loci) > 1)
         self.lists.setTabText(index, "Loci ▲" if conflict else "Loci")
+
+    def _choose_locus(self) -> None:
+        self._chosen_locus = self.locus.currentData()
+        self._request()
 
     def _request(self) -> None:
         project = self._review.project

@@ -184,6 +184,7 @@ LOCUS_CALL = record(
     species=TEXT,
     distance=optional(NUMBER),
     conflict=TRUTH,
+    deciding=TRUTH,
 )
 CALL = record(
     Call,
