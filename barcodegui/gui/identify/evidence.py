@@ -179,7 +179,7 @@ class EvidencePanel(QWidget):
     def _show_loci(self, call: Call) -> None:
         """The figures show the locus that the reason quotes, until the user chooses another."""
         conflict = any(one.conflict for one in call.loci)
-        chosen = self._chosen_locus if self._chosen_locus in (one.locus for one in call.loci) else call.deciding_locus
+        chosen = self._chosen_locus if self._chosen_locus in [one.locus for one in call.loci] else call.deciding_locus
         with QSignalBlocker(self.locus):
             self.locus.clear()
             for one in call.loci:
