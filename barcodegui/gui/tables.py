@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView, QWidge
 from barcodegui.core.table import Cell, Table
 from barcodegui.gui.actions import action
 from barcodegui.gui.widgets import configured, tooltip
+from barcodegui.taxonomy.identification import Label
 
 Index = QModelIndex | QPersistentModelIndex
 Formats = Mapping[str, str | Callable[[Any], str]]
@@ -105,7 +106,8 @@ class TableModel(QAbstractTableModel):
         if role == _ALIGNMENT:
             return _RIGHT if self.numeric[index.column()] else _LEFT
         if role == _FONT and self.table.columns[index.column()] in self._italic:
-            return self._slanted
+            value = self.table.rows[self.order[index.row()]][index.column()]
+            return None if isinstance(value, Label) and not value.taxa else self._slanted
         if role == _COLOUR and (colour := self._colours.get(self.table.columns[index.column()])):
             return QColor(colour(self.table.rows[self.order[index.row()]][index.column()]))
         if role == _TOOLTIP:

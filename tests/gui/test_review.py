@@ -339,6 +339,13 @@ def test_the_figures_open_on_the_locus_that_the_reason_quotes(user, tmp_path):
     assert user.evidence.evidence.locus == user.evidence.locus.currentData() == "rbcL"
 
 
+def test_only_the_names_among_the_candidates_are_in_italics(reviewer):
+    model = reviewer.evidence.candidates.model()
+    fonts = [model.index(row, 0).data(Qt.ItemDataRole.FontRole) for row in range(model.rowCount())]
+    assert [font is not None and font.italic() for font in fonts] == [True] * (len(fonts) - 1) + [False]
+    assert len(fonts) > 1
+
+
 def test_markup_stays_text(reviewer):
     markup = "<b>a&amp;</b><img src=x>"
     reviewer.session.set_records("Add", [Record(markup, reviewer.project.records[0].sequence)])

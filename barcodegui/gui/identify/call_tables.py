@@ -9,6 +9,7 @@ from barcodegui.gui.tables import Formats
 from barcodegui.identify.calls import NONE_OF_THESE, Call, Verdict, chance_of_none
 from barcodegui.project.model import Project
 from barcodegui.project.season import sample_facts
+from barcodegui.taxonomy.identification import Label
 from barcodegui.taxonomy.ranks import Rank
 
 
@@ -57,7 +58,7 @@ def candidates_table(call: Call) -> Table:
         columns["listed"] = ["yes" if one.listed else "no" for one in candidates]
     rows = list(zip(*columns.values(), strict=True))
     if rows:
-        rows.append((NONE_OF_THESE, chance_of_none(candidates), *[None] * (len(columns) - 2)))
+        rows.append((Label(NONE_OF_THESE), chance_of_none(candidates), *[None] * (len(columns) - 2)))
     return Table("Candidates", tuple(columns), rows)
 
 
