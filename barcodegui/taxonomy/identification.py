@@ -15,6 +15,7 @@ from barcodegui.taxonomy.taxon import Taxon
 
 Span = tuple[str, bool]  # some text, and whether it is set in italics
 OR = " / "
+PUNCTUATION = "().,;:"  # that may stand against a name in a sentence
 BOTANICAL_MARKERS = {"subsp.": "subspecies", "var.": "variety", "f.": "form"}
 _OPEN_MARKS = ("sp.", *dict.fromkeys(QUALIFIERS.values()))
 _NOT_LATIN = UNITS | {"agg", "gr", "grp"}
@@ -37,8 +38,12 @@ class Label(str):
         latin = {word for taxon in self.taxa for word in _latin_words(taxon)}
         pieces = []
         for piece in re.findall(r"\s*\S+|\s+", self):
-            word = piece.rstrip(".,;:")  # In a sentence, punctuation may follow a name.
-            pieces += [word, piece[len(word) :]] if word != piece and word.strip() in latin else [piece]
+            word = piece.strip().strip(PUNCTUATION)
+            if piece.strip() in latin or word not in latin:
+                pieces.append(piece)
+            else:
+                before, _, after = piece.partition(word)
+                pieces += filter(None, [before, word, after] if before.strip() else [before + word, after])
         runs = groupby(pieces, key=lambda piece: piece.strip() in latin)
         return tuple(("".join(run), italic) for italic, run in runs)
 

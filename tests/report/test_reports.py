@@ -13,8 +13,10 @@ from barcodegui.figures.style import chance
 from barcodegui.identify.calls import Call, Verdict
 from barcodegui.io.records import Record
 from barcodegui.library.build import build_reference
+from barcodegui.library.contaminants import Contaminants
 from barcodegui.library.curation import Amendment
 from barcodegui.library.placement import place_samples
+from barcodegui.library.specimens import Flag, FlagKind
 from barcodegui.methods.registry import METHOD_NAMES, make_method
 from barcodegui.project.decisions import Action, Decision
 from barcodegui.project.model import Project
@@ -29,7 +31,7 @@ from barcodegui.taxonomy.identification import Identification
 from barcodegui.taxonomy.names import parse_name
 from tests.drawing import AWKWARD, pdf_pages
 from tests.report.reading import Page, text_of
-from tests.support import simulate, with_curation
+from tests.support import make_reference, simulate, with_curation
 
 pytestmark = pytest.mark.usefixtures("qapp")
 NAMES, CODES = simulate(species=9, specimens=6, between=0.06, within=0.002)
@@ -204,6 +206,18 @@ def test_a_locus_without_distances_gets_no_histogram():
 
 def test_a_sentence_on_a_call_has_its_taxa_in_italics_and_nothing_else():
     call = Call("q", Verdict.DOUBTFUL, "", tied=("Aus bus", "Aus sp. A"), field_name="Cus dus")
-    label = about_call("Aus bus and Aus sp. A share it. It arrived as Cus dus, not Eus fus.", call, None)
+    label = about_call("Aus bus and Aus sp. A share it. It arrived as Cus dus, not Eus fus.", call, Project())
     assert [text.strip() for text, italic in label.spans if italic] == ["Aus bus", "Aus", "Cus dus"]
+    assert "".join(text for text, _ in label.spans) == label
+
+
+def test_a_species_that_is_no_candidate_is_in_italics_too():
+    names = ["Aus bus", "Cus dus", "Eus sp. 1", "Gus hus", "Kus lus"]
+    contaminants = Contaminants("Lab", (Record("h1", "ACGT", parse_name("Homo sapiens")),))
+    project = Project(contaminants=contaminants).with_library(make_reference(names, CODES[:5]), "Flies")
+    call = Call("q", Verdict.DOUBTFUL, "", flags=(Flag(FlagKind.CONTAMINANT, "", references=("h1",)),))
+    text = "A repeat points to Cus dus. Next is Eus sp. 1; r3 (Gus sp.) is nearer (Aus bus), as is Homo sapiens (h1)."
+    label = about_call(text, call, project)
+    italics = [text.strip() for text, italic in label.spans if italic]
+    assert italics == ["Cus dus", "Eus", "Gus", "Aus bus", "Homo sapiens"]
     assert "".join(text for text, _ in label.spans) == label

@@ -29,6 +29,7 @@ from barcodegui.identify.clusters.clustering import FIXED_THRESHOLDS, Cluster
 from barcodegui.identify.clusters.members import Suggestion, suggest_specimens
 from barcodegui.identify.clusters.thresholds import REACH
 from barcodegui.project.review import Review
+from barcodegui.report.wording import about_call
 
 GATHERING = Activity("Drawing a cluster")
 NAMES_IN_HEADING = 3
@@ -181,7 +182,8 @@ def _heading(review: Review, cluster: Cluster, suggestion: Suggestion | None, th
         listed = [f"{name_html(name) or 'no name'} ({number:,})" for name, number in names[:NAMES_IN_HEADING]]
         sentences.append(f"Its samples are called {', '.join(listed)}{' and more' if names[len(listed) :] else ''}.")
     elif calls:
-        sentences.append(f"{escape(calls[0].query)}: {escape(calls[0].reason)}")
+        reason = about_call(calls[0].reason, calls[0], review.project)
+        sentences.append(f"{escape(calls[0].query)}: {name_html(reason)}")
     warnings = []
     if cluster.edited:
         sentences.append("You split or merged it.")

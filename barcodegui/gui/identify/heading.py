@@ -12,8 +12,9 @@ from barcodegui.gui.record_links import open_link, record_html
 from barcodegui.gui.views.canvas import theme_of
 from barcodegui.gui.widgets import configured
 from barcodegui.identify.calls import Call, Verdict
-from barcodegui.library.specimens import Flag, Reference
+from barcodegui.library.specimens import Flag
 from barcodegui.project.decisions import Action
+from barcodegui.project.model import Project
 from barcodegui.project.review import Review
 from barcodegui.report.wording import about_call
 from barcodegui.taxonomy.identification import Qualifier
@@ -43,13 +44,13 @@ class Heading(QTextBrowser):
         if self._shown and self._shown[0].calls is not review.calls:
             self._tallest_text = 0
         self._shown = review, call
-        theme, reference = theme_of(self), review.project.reference
-        nearest = record_html(review.project.library, call.nearest)
-        remarks = [_decision(review, call, theme), _change(review, call), _flags(call, reference, theme)]
+        theme, project = theme_of(self), review.project
+        nearest = record_html(project.library, call.nearest)
+        remarks = [_decision(review, call, theme), _change(review, call), _flags(call, project, theme)]
         small_print = " ".join(filter(None, [*remarks, f"Nearest record: {nearest}" if nearest else ""]))
         self.setHtml(
             f"<div style='margin-bottom:3px'>{_title(review, call, theme)}</div>"
-            f"<div>{name_html(about_call(call.reason, call, reference))}</div>"
+            f"<div>{name_html(about_call(call.reason, call, project))}</div>"
             + (f"<div style='color:{theme.muted}'>{small_print}</div>" if small_print else "")
         )
         self._fit_text()
@@ -112,7 +113,7 @@ def _change(review: Review, call: Call) -> str:
     )
 
 
-def _flags(call: Call, reference: Reference | None, theme: Theme) -> str:
+def _flags(call: Call, project: Project, theme: Theme) -> str:
     """The flags that the reason does not already give."""
     warning = theme.verdict(Verdict.DOUBTFUL)
     texts = [(flag.text, flag.severe) for flag in _not_in_reason(call)]
@@ -120,7 +121,7 @@ def _flags(call: Call, reference: Reference | None, theme: Theme) -> str:
         texts.append((call.method_doubt, False))
     if call.on_neighbourhood:
         texts.append(("The method ran on the references around this sample, not on the whole library.", False))
-    marked = [(name_html(about_call(text, call, reference)), severe) for text, severe in texts]
+    marked = [(name_html(about_call(text, call, project)), severe) for text, severe in texts]
     return " ".join(f"<span style='color:{warning}'>{html}</span>" if severe else html for html, severe in marked)
 
 

@@ -60,7 +60,7 @@ def final_name_text(project: Project, call: Call, bold: bool = False) -> list[Te
 
 def sentence(project: Project, call: Call, text: str, colour: str) -> list[TextSpan]:
     """With the names of the call's taxa in italics."""
-    return taxon_runs(about_call(text, call, project.reference), colour)
+    return taxon_runs(about_call(text, call, project), colour)
 
 
 def reason_text(call: Call) -> str:
