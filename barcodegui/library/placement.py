@@ -170,13 +170,13 @@ def _join(matches: _Matches, decided: Collection[str]) -> tuple[Joined, tuple[st
 
 
 def _sample_flags(matches: _Matches, further: list[Ints], owners: Ints) -> dict[int, tuple[Flag, ...]]:
-    """The remarks on records as flags on their samples, each naming its locus where there is more than one."""
+    """The remarks on records as flags on their samples, by locus, each naming its own where there are several."""
     records, chosen = matches.records, matches.chosen
     usable = set(owners[chosen >= 0].tolist())
     spanning = {row for rows in further for row in rows.tolist()}
     name_loci = matches.several or bool(spanning)
     flags: dict[int, tuple[Flag, ...]] = defaultdict(tuple)
-    for record, found in sorted(matches.remarks.items()):
+    for record, found in sorted(matches.remarks.items(), key=lambda item: (chosen[item[0]], item[0])):
         owner = int(owners[record])
         if chosen[record] < 0 and owner in usable:
             label = f"The {records[record].locus} record" if records[record].locus else "One record"

@@ -87,9 +87,19 @@ def cluster(project: Project, job: Job) -> Clustering:
     """Cluster the placed samples, in the light of the latest run. Earlier codes and the user's edits are kept."""
     if project.samples is None:
         raise InputError("There are no samples to cluster.")
-    sequences = {record.key: record.sequence for record in reversed(project.records)}
+    sequences = _code_sequences(project.records)
     calls = project.assignment.calls if project.assignment else ()
     return cluster_samples(project.samples, sequences, job, project.reference, calls, project.clustering)
+
+
+def _code_sequences(records: Sequence[Record]) -> dict[str, str]:
+    """One sequence for each sample, from its earliest batch, in whatever order its loci or alleles were given."""
+    chosen: dict[str, Record] = {}
+    for record in records:
+        held = chosen.setdefault(record.key, record)
+        if held is not record and (record.batch, record.sequence) < (held.batch, held.sequence):
+            chosen[record.key] = record
+    return {key: record.sequence for key, record in chosen.items()}
 
 
 def place_alone(project: Project, job: Job) -> tuple[Samples | None, Clustering | None]:

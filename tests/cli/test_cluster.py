@@ -5,7 +5,7 @@ import pytest
 
 import barcodegui
 from barcodegui.cli import main
-from barcodegui.core.alphabet import decode
+from barcodegui.core.alphabet import decode, reverse_complement
 from barcodegui.identify.clusters import delimit
 from barcodegui.project.review import Review
 from tests.support import simulate
@@ -94,3 +94,15 @@ def test_samples_that_are_linked_beside_the_verdicts_are_linked_once_and_alike(c
     monkeypatch.setattr(delimit, "link_rows", counted := Mock(wraps=delimit.link_rows))
     alone, beside = (table(capsys, "assign", "--example", "--threads", threads)[0] for threads in (1, 2))
     assert alone == beside and counted.call_count == 2
+
+
+def test_codes_and_flags_are_the_same_whichever_locus_is_given_first(tmp_path):
+    loci = {"COI": CODES, "28S": simulate(species=4, specimens=3, sites=500, seed=1)[1]}
+    library, samples = {}, {}
+    for locus, codes in loci.items():
+        library[locus], samples[locus] = tmp_path / f"library {locus}.fa", tmp_path / f"samples {locus}.fa"
+        library[locus].write_text("".join(f">r{row}|Aus sp{row // 3}\n{decode(codes[row])}\n" for row in range(12)))
+        samples[locus].write_text(f">S1\n{decode(reverse_complement(codes[0]))}\n")
+    one, other = (barcodegui.assign(library, dict(given)).table() for given in (samples, reversed(samples.items())))
+    assert "COI: " in one.column("flags")[0] and "28S: " in one.column("flags")[0]
+    assert one.column("flags") == other.column("flags") and one.column("cluster") == other.column("cluster")
