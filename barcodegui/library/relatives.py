@@ -210,14 +210,13 @@ def _weigh_sites(ours: Words, theirs: Words, weights: Ints, unrelated: float, su
                     across = (pyrimidine ^ theirs[block, word, PYRIMIDINE, lane]) & both
                     within = (keto ^ theirs[block, word, KETO, lane]) & both & ~across
                     counts = np.uint32(popcount(both) << _SUM_BITS | popcount(across))
-                    sums[lane] += counts * whole + np.uint32(popcount(within)) * any_change
+                    sums[lane] += np.uint64(counts) * whole + np.uint32(popcount(within)) * any_change
             first, least, filler = block * BLOCK, np.float32(_FREE_SHARE * own), np.float32(unrelated)
             for lane in range(BLOCK):
                 seen = np.float32(np.int32(sums[lane] >> np.uint64(_SUM_BITS)))
                 unseen = max(np.float32(0), least - seen) * np.float32(0.5)
-                share = (np.float32(np.int32(sums[lane] & np.uint64(2**_SUM_BITS - 1))) + unseen * filler) / (
-                    seen + unseen
-                )
+                unlike = np.float32(np.int32(sums[lane] & np.uint64(2**_SUM_BITS - 1)))
+                share = (unlike + unseen * filler) / (seen + unseen)
                 table[query, np.uint64(first + lane)] = share if seen > 0 else math.inf
 
 

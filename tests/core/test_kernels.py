@@ -79,6 +79,16 @@ def test_assign_gives_the_same_calls_when_numba_is_turned_off(tmp_path):
     assert len(plain.rows) == 2 and plain.rows == shell(*words).rows
 
 
+def test_sums_that_share_a_number_do_not_overflow_without_the_compiler():
+    script = (
+        "import numpy as np; from barcodegui.library.relatives import _Sites; "
+        "codes = np.ones((2, 640), np.uint8); codes[1, :160] = 2; "
+        "print(_Sites(codes, np.full((2, 640), 2.0)).table(codes[:1])[0, 1])"
+    )
+    output = subprocess.check_output([sys.executable, "-c", script], env=os.environ | {"NUMBA_DISABLE_JIT": "1"})
+    assert float(output) == 0.25
+
+
 def test_a_cached_kernel_is_loaded_without_the_compiler(source):
     script = "import sys, tripling; print(tripling.triple(2), 'numba.np.linalg' in sys.modules)"
     runs = [subprocess.check_output([sys.executable, "-c", script], cwd=source.parent, text=True) for _ in range(2)]
