@@ -189,7 +189,10 @@ def _gain(ours: Lanes, theirs: Lanes) -> Lanes:
 
 @inline
 def _best_end(cells: Lanes, n: int, m: int, low: int, high: int, end_cost: int) -> tuple[int, int]:
-    """The last cell of a diagonal, or its highest one at a cost. Of equals, the latest in the query is taken."""
+    """The last cell of a diagonal, or its highest one at a cost. Of equals, the latest in the query is taken.
+
+    A cell is one number, its score followed by 16 bits each for `i` and `j`, so that `max` applies both rules.
+    """
     best, half = _NEVER << 32, low >> 1
     for diagonal in range(max(low, 1 - n), min(high, m - 1) + 1):
         i = min(n, m - diagonal)

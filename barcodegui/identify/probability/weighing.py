@@ -169,18 +169,15 @@ def _independent_counts(cases: Cases) -> Floats:
 
     Cases have the same match if their first sequence is as far, to 0.1%, from the same species.
     """
-    match = np.full(len(cases), -1)
-    for number, held in reversed(list(enumerate(held.matched() for held in cases.sequences))):
-        matches = held.search.scores.matches
-        first = matches.starts[held.queries]
-        codes = (number << 32 | matches.group[first].astype(np.int64)) << 20 | np.rint(
-            1000 * matches.distance[first]
-        ).astype(np.int64)
-        match[held.owners[::-1]] = codes[::-1]
-    counts, kind = (
-        np.bincount(cases.of_sample, minlength=len(cases)) * (match >= 0),
-        np.unique(match, return_inverse=True)[1],
-    )
+    match = np.full((3, len(cases)), -1)  # the locus, the species and the distance in thousandths
+    for number, held in enumerate(held.matched() for held in cases.sequences):
+        owners, own = np.unique(held.owners, return_index=True)
+        waiting, matches = match[0, owners] < 0, held.search.scores.matches
+        owners, nearest = owners[waiting], matches.starts[held.queries[own[waiting]]]
+        match[0, owners], match[1, owners] = number, matches.group[nearest]
+        match[2, owners] = np.rint(1000 * matches.distance[nearest])
+    counts = np.where(match[0] >= 0, np.bincount(cases.of_sample, minlength=len(cases)), 0)
+    kind = np.unique(np.ravel_multi_index(match + 1, match.max(axis=1, initial=0) + 2), return_inverse=True)[1]
     limited: Floats = counts * np.minimum(1, MOST_REPEATS / np.bincount(kind, counts).clip(1))[kind]
     return limited
 
