@@ -94,6 +94,7 @@ class Call:
     method_doubt: str = ""  # why the method's own published rule doubts the pick
     on_neighbourhood: bool = False  # the method was fitted to the references around the sample, not to the library
     decided_by: tuple[Decider, ...] = ()
+    references: tuple[str, ...] = ()  # ids of the library's records of any further taxa that the reason may name
     unsequenced: tuple[str, ...] = ()  # species of its genus that are on the checklist and not in the library
 
     @property

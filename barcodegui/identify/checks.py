@@ -57,7 +57,8 @@ def odd_references(run: Checked) -> Raised:
                     f"Its match, {reference.ids[specimen]}, is {seen.outlier.how_far} the rest of the genus "
                     f"{reference.taxa[specimen].genus}, so that reference may be a contaminant or mislabelled."
                 )
-                yield index, Flag(FlagKind.ODD_REFERENCE, text, Effect.DOUBT, locus=seen.locus_name)
+                ids = (reference.ids[specimen],)
+                yield index, Flag(FlagKind.ODD_REFERENCE, text, Effect.DOUBT, locus=seen.locus_name, references=ids)
 
 
 def mixtures(run: Checked) -> Raised:
@@ -98,7 +99,8 @@ def _mixture(reference: Reference, seen: LocusHits, read: Codes) -> Flag | None:
         f"It has both bases at {both[rival]} of the {sites[rival]} sites that separate {reference.species[species[0]]} "
         f"from {reference.species[species[rival + 1]]}, so it may be a mixture of the two, or a hybrid."
     )
-    return Flag(FlagKind.MIXTURE, text, Effect.DOUBT, locus=seen.locus_name)
+    ids = tuple(reference.ids[seen.matches[one].specimen] for one in (species[0], species[rival + 1]))
+    return Flag(FlagKind.MIXTURE, text, Effect.DOUBT, locus=seen.locus_name, references=ids)
 
 
 def controls_with_sequence(run: Checked) -> Raised:

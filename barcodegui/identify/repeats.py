@@ -19,4 +19,6 @@ def disagreeing_repeats(samples: Samples, calls: Sequence[Call]) -> Iterator[tup
                     f"Another sequence of this specimen, {other.query}, points to {other.species}. "
                     "One of the two is mixed up, or two specimens share an id."
                 )
-                yield samples.positions[call.query], Flag(FlagKind.REPEATS, text, Effect.DOUBT, related=(other.query,))
+                theirs = (other.candidates[0].nearest,)
+                flag = Flag(FlagKind.REPEATS, text, Effect.DOUBT, related=(other.query,), references=theirs)
+                yield samples.positions[call.query], flag

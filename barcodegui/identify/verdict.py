@@ -1,7 +1,7 @@
 """From a method's vote and the probabilities to what may go on the label."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import NamedTuple
@@ -76,6 +76,7 @@ class Ruling(NamedTuple):
     reason: str
     group: Sequence[int] = ()  # the species between which the call does not choose
     decided_by: tuple[Decider, ...] = ()
+    overruled: int | None = None  # the rival that they decided against
 
 
 @dataclass(frozen=True)
@@ -109,6 +110,7 @@ class Judge:
         unsequenced = self._unsequenced(chances) if self.listed else ()
         if unsequenced and ruling.verdict is not Verdict.CONFIDENT:
             reason += reasons.unsequenced(unsequenced)
+        listed = _listed_species(vote, chances, ruling.group)
         return Call(
             query,
             ruling.verdict,
@@ -121,7 +123,7 @@ class Judge:
             nearest=reference.ids[nearest.specimen],
             distance=nearest.distance,
             overlap=nearest.overlap,
-            candidates=self._candidates(vote, chances, ruling.group),
+            candidates=tuple([self._candidate(species, vote, chances) for species in listed]),
             tied=tuple(names[species] for species in vote.tied),
             loci=loci,
             flags=flags,
@@ -129,6 +131,7 @@ class Judge:
             method_doubt=vote.doubt,
             on_neighbourhood=vote.on_neighbourhood,
             decided_by=ruling.decided_by,
+            references=self._further_references(told, ruling.overruled, listed),
             unsequenced=unsequenced,
         )
 
@@ -185,7 +188,8 @@ class Judge:
             rival, deciders = self._deciders(chances, pick)
             reason = reasons.clear_lead(reference, chances, pick)
             reason += reasons.what_decided(reference, chances, pick, rival, deciders) if deciders else ""
-            return Ruling(Verdict.CONFIDENT, Label(reference.identification([pick]), probability), reason, (), deciders)
+            label = Label(reference.identification([pick]), probability)
+            return Ruling(Verdict.CONFIDENT, label, reason, decided_by=deciders, overruled=rival)
         opening = doubt or ("" if pick >= 0 else "The method makes no pick.")
         reason = f"{opening} {self._why_unsure(chances, subject, not (opening or faulty))}".strip()
         return Ruling(
@@ -288,23 +292,15 @@ class Judge:
             )
         return tuple(calls)
 
-    def _candidates(self, vote: Vote, chances: SpeciesProbabilities, group: Sequence[int]) -> tuple[Candidate, ...]:
-        """The pick, the likely species by their probability, and then the nearest others by their distance."""
-        others = []
-        for species, probability in islice(chances.species.items(), MOST_CANDIDATES):
-            if probability < LEAST_PROBABILITY:
-                break
-            others.append(species)
-        if group or vote.tied or vote.support.keys() - {vote.pick}:
-            backed = [species for species, share in vote.support.items() if share >= LEAST_SUPPORT]
-            others += [*group, *vote.tied[:MOST_CANDIDATES], *backed]
-            others.sort(key=lambda species: -chances.species.get(species, 0.0))
-        listed = dict.fromkeys([vote.pick, *others] if vote.pick >= 0 else others)
-        for species in chances.hits[0].matches:
-            if len(listed) >= LEAST_CANDIDATES:
-                break
-            listed[species] = None
-        return tuple([self._candidate(species, vote, chances) for species in listed])
+    def _further_references(
+        self, told: SpeciesProbabilities, overruled: int | None, listed: Collection[int]
+    ) -> tuple[str, ...]:
+        """A reason may also name the two nearest species, an overruled rival, and a nearer unnamed record."""
+        named = [*islice(told.hits[0].matches, 2), overruled]
+        found = [told.match(species) for species in named if species is not None and species not in listed]
+        return tuple(
+            [self.reference.ids[match.specimen] for match in (*found, *(seen.unnamed for seen in told.hits)) if match]
+        )
 
     def _candidate(self, species: int, vote: Vote, chances: SpeciesProbabilities) -> Candidate:
         reference, found, range_km = self.reference, chances.match(species), chances.range_km.get(species, math.nan)
@@ -319,6 +315,25 @@ class Judge:
             range_km=None if math.isnan(range_km) else round(range_km, 1),
             listed=bool(self.listed.species[species]) if self.listed else None,
         )
+
+
+def _listed_species(vote: Vote, chances: SpeciesProbabilities, group: Sequence[int]) -> Collection[int]:
+    """The pick, the likely species by their probability, and then the nearest others by their distance."""
+    others = []
+    for species, probability in islice(chances.species.items(), MOST_CANDIDATES):
+        if probability < LEAST_PROBABILITY:
+            break
+        others.append(species)
+    if group or vote.tied or vote.support.keys() - {vote.pick}:
+        backed = [species for species, share in vote.support.items() if share >= LEAST_SUPPORT]
+        others += [*group, *vote.tied[:MOST_CANDIDATES], *backed]
+        others.sort(key=lambda species: -chances.species.get(species, 0.0))
+    listed = dict.fromkeys([vote.pick, *others] if vote.pick >= 0 else others)
+    for species in chances.hits[0].matches:
+        if len(listed) >= LEAST_CANDIDATES:
+            break
+        listed[species] = None
+    return listed
 
 
 def _probability(chances: SpeciesProbabilities, species: Sequence[int]) -> float:

@@ -86,7 +86,7 @@ class Flag:
     locus: str = ""  # empty if it concerns the whole sample
     span: tuple[int, int] | None = None  # the locus's columns that it concerns, as the bounds of a slice
     related: tuple[str, ...] = ()  # the keys of other samples that it involves
-    references: tuple[str, ...] = ()  # the ids of a chimera's parents in the library, or that of a contaminant
+    references: tuple[str, ...] = ()  # the ids of the records that it speaks of, such as a chimera's two parents
 
     @property
     def severe(self) -> bool:

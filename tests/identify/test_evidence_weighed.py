@@ -1,5 +1,6 @@
 """Shared barcodes, odd references, mixtures, loci, places and checklists."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -233,6 +234,20 @@ def test_a_poor_read_is_not_outweighed_by_a_locus_that_cannot_name_the_species_a
         for flags in ((), (flag,))
     ]
     assert verdicts == [Verdict.CONFIDENT, Verdict.DOUBTFUL]
+
+
+def test_a_call_holds_a_record_of_every_species_that_its_reason_names():
+    fauna = world(orders=2, families=2, gap=0.01)
+    second, asked = world(orders=2, families=2, gap=0.03, seed=1).codes, np.arange(len(fauna.codes)) % 3 == 0
+    kept = ~asked & (np.arange(len(asked)) // 3 % 4 > 0)
+    library, beyond = library_of(fauna.taxa[kept], fauna.codes[kept], second[kept]), 0
+    for call in run(library, fauna.codes[asked], second[asked]).calls:
+        named = {species for species in library.species if re.search(rf"{species}\b", call.reason)}
+        listed = {one.species for one in (*call.candidates, *call.loci)}
+        ids = [*call.references, *(id for flag in call.flags for id in flag.references)]
+        assert named <= listed | {library.names[library.positions[id]] for id in ids}
+        beyond += bool(named - listed)
+    assert beyond
 
 
 def judged(library, loci, votes):

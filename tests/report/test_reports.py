@@ -215,7 +215,8 @@ def test_a_species_that_is_no_candidate_is_in_italics_too():
     names = ["Aus bus", "Cus dus", "Eus sp. 1", "Gus hus", "Kus lus"]
     contaminants = Contaminants("Lab", (Record("h1", "ACGT", parse_name("Homo sapiens")),))
     project = Project(contaminants=contaminants).with_library(make_reference(names, CODES[:5]), "Flies")
-    call = Call("q", Verdict.DOUBTFUL, "", flags=(Flag(FlagKind.CONTAMINANT, "", references=("h1",)),))
+    flags = (Flag(FlagKind.CONTAMINANT, "", references=("h1",)), Flag(FlagKind.REPEATS, "", references=("r1",)))
+    call = Call("q", Verdict.DOUBTFUL, "", flags=flags, nearest="r3", references=("r0", "r2"))
     text = "A repeat points to Cus dus. Next is Eus sp. 1; r3 (Gus sp.) is nearer (Aus bus), as is Homo sapiens (h1)."
     label = about_call(text, call, project)
     italics = [text.strip() for text, italic in label.spans if italic]

@@ -208,6 +208,7 @@ CALL = record(
     method_doubt=TEXT,
     on_neighbourhood=TRUTH,
     decided_by=listed(choice(Decider)),
+    references=listed(TEXT),
     unsequenced=listed(TEXT),
 )
 TABLE = record(
