@@ -14,7 +14,7 @@ from barcodegui.identify.probability.cases import Cases
 from barcodegui.identify.probability.series import Series, series_evidence
 from barcodegui.library.samples import Sample, SampleRole
 from barcodegui.taxonomy.ranks import Rank
-from tests.identify.worlds import run, samples_of, world
+from tests.identify.worlds import library_of, run, samples_of, world
 
 WORLD = world(specimens=6, gap=0.005)  # Many sister species are as near as the specimens of one species.
 NUMBER = np.arange(len(WORLD.codes)) % 6
@@ -58,6 +58,21 @@ def test_with_a_set_share_a_call_does_not_depend_on_the_other_samples():
     codes = WORLD.codes[drawn(1, 3)]
     together, apart = (run(LIBRARY, part, missing_share=0.4).calls[:20] for part in (codes, codes[:20]))
     assert [call.probability for call in together] == [call.probability for call in apart]
+
+
+def test_series_are_judged_at_the_locus_that_tells_species_apart():
+    slow = WORLD.codes[np.arange(len(WORLD.codes)) // 24 * 24]  # Each genus has one sequence, and more records have it.
+    library, asked = library_of(WORLD.taxa[KEPT], slow[KEPT], WORLD.codes[KEPT] * (NUMBER[KEPT, None] > 3)), drawn(1, 3)
+
+    def gains(*loci):
+        samples = samples_of(library, *loci)
+        cases = Cases.of(library, samples, DEFAULT_METRIC, Job())
+        known = np.empty(len(cases))
+        known[cases.of_sample] = np.where(GONE[asked], -2.0, 2.0)
+        return series_evidence(samples, cases, known, np.bincount(cases.of_sample) * 1.0, 0.3, Job())[cases.of_sample]
+
+    both = gains(slow[asked], WORLD.codes[asked])
+    assert both == pytest.approx(gains(0 * slow[asked], WORLD.codes[asked])) and both.std() > 0.2
 
 
 @pytest.mark.parametrize("aligned", [True, False])

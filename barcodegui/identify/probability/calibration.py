@@ -66,6 +66,12 @@ class Calibration:
     present: int  # trials with the species present
     missing: int
 
+    @property
+    def success(self) -> float:
+        """The share of trials, known and missing species together, whose likeliest species was right."""
+        _, observed, trials = np.array(self.curve)
+        return float(observed @ trials / max(1, trials.sum()))
+
     def scores(self, matches: Matches, sizes: Ints) -> Scores:
         odds = log_odds(known_terms(matches, sizes, self.usual_length), self.known) - prior_log_odds(FITTED_SHARE)
         exact = matches.nth(matches.distance, 0, 1.0) == 0

@@ -38,11 +38,12 @@ def series_evidence(
 ) -> Floats:
     """What to add to each case's log odds, `known`, that its species is in the library. It counts as `counts` samples.
 
-    Loci share a history, so only the best-stocked one that a case has is used. Controls are in no series.
+    Loci share a history, so a case is judged only at the one of its loci that best tells species apart.
+    Controls are in no series.
     """
     specimens, gain, waiting = _specimens(samples), np.zeros(len(cases)), np.ones(len(cases), bool)
     weights = counts / np.bincount(cases.of_sample, minlength=len(cases))
-    for held in sorted((held.matched() for held in cases.sequences), key=lambda held: -len(held.search.training)):
+    for held in sorted((held.matched() for held in cases.sequences), key=lambda held: -held.search.calibration.success):
         query = np.full(len(cases), -1)
         query[held.owners] = held.queries
         members = np.flatnonzero((query[cases.of_sample] >= 0) & (specimens >= 0))
