@@ -3,7 +3,15 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QItemSelection, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QItemSelection,
+    QModelIndex,
+    QPersistentModelIndex,
+    QSignalBlocker,
+    Qt,
+    Signal,
+)
 from PySide6.QtGui import QAction, QColor, QFont, QGuiApplication, QKeySequence, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView, QWidget
 
@@ -185,8 +193,9 @@ class TableView(QTableView):
         """Sorting is kept if the columns are the same."""
         table = table or NO_TABLE
         if table.columns != self.table.columns:
-            self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
-        self._texts, self._tightest = [], []  # only now, since clearing the sorting searches the old table again
+            with QSignalBlocker(self.horizontalHeader()):  # The old rows must not be sorted and selected again.
+                self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        self._texts, self._tightest = [], []
         self._model.show(table, self._order(table))
         self.horizontalHeader().setStretchLastSection(False)
         self._fit_columns()

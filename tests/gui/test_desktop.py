@@ -181,6 +181,18 @@ def test_a_table_a_little_too_wide_does_not_scroll(qtbot):
     view.set_table(Table("", tuple("abcde"), [tuple(range(5))]))
 
 
+def test_no_row_of_the_old_table_is_selected_while_a_sorted_one_is_replaced(qtbot):
+    view, selected = TableView("Findings"), []
+    qtbot.addWidget(view)
+    view.set_table(Table("", ("id",), [("aus",), ("bus",)]))
+    view.horizontalHeader().setSortIndicator(0, Qt.SortOrder.DescendingOrder)
+    view.select_rows([1])
+    view.selectionModel().selectionChanged.connect(lambda: selected.extend(view.selected_rows()))
+    view.set_table(Table("", ("id", "name"), [("cus", "")]))
+    assert selected == []
+    assert view.horizontalHeader().sortIndicatorSection() == -1
+
+
 def test_a_searched_and_sorted_table_takes_other_columns(qtbot):
     view = TableView("Findings")
     qtbot.addWidget(view)
