@@ -35,13 +35,23 @@ def copy_checkout(copy):
             shutil.copy(original, path)
 
 
+def install(wine, source, *options):
+    """An earlier run's copy is removed first. Pip may leave it, and the tests' subprocesses would then run that."""
+    for path in (wine.python_folder / "Lib/site-packages").glob("*barcodegui*"):
+        if path.is_dir():
+            shutil.rmtree(path)
+        else:
+            path.unlink()
+    wine.python(*PIP_INSTALL, *options, ".", folder=source)
+
+
 def check_tests(wine, source, pytest_words):
-    wine.python(*PIP_INSTALL, "--editable", ".", folder=source)
+    install(wine, source, "--editable")
     wine.python("-m", "pytest", *pytest_words, folder=source)
 
 
 def freeze(wine, source):
-    wine.python(*PIP_INSTALL, ".", folder=source)
+    install(wine, source)
     wine.python(
         "-m", "PyInstaller", "--noconfirm", "--log-level=WARN", source / "packaging/barcodegui.spec", folder=wine.folder
     )
