@@ -116,3 +116,8 @@ def _fill(layout: QBoxLayout, items: tuple[Item, ...], margin: int, spacing: int
         else:
             layout.addWidget(item)
     return layout
+
+
+def outermost(widget: QWidget) -> QWidget:
+    """The main window, which outlives the dialogs in it."""
+    return outermost(parent) if (parent := widget.parentWidget()) else widget

@@ -211,6 +211,17 @@ def test_from_the_start_page_to_a_library_with_a_stop_on_the_way(user, services,
     assert user.project.reference.species == ("Aus bus", "Dus cus", "Dus eus")
 
 
+def test_nothing_is_downloaded_if_the_dialog_is_closed_while_the_library_is_saved(user, services, lab):
+    rename(user, pid(1), "Aus novus")
+    update(user, "Get More Records…")
+    user.dialog.taxa.edit.setText("Lepidoptera")
+    dialog = user.dialog
+    dialog.get_button.click()
+    dialog.reject()
+    user.settle()
+    assert not services.asked("") and not user.project.library.unsaved
+
+
 def test_a_broken_download_makes_no_library(user, services, tmp_path):
     services.fail("documents", breaks=True, times=float("inf"))
     user.click(user.window.start.get)

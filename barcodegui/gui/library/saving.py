@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
+from shiboken6 import isValid
 
 from barcodegui.core.job import Job
 from barcodegui.figures.parts import count
@@ -14,7 +15,7 @@ from barcodegui.gui.exporting import Export
 from barcodegui.gui.file_dialogs import ask, file_to_write
 from barcodegui.gui.library.forms import SignatureFields, remembered_signature
 from barcodegui.gui.session import Session
-from barcodegui.gui.widgets import column, label
+from barcodegui.gui.widgets import column, label, outermost
 from barcodegui.gui.worker import Task
 from barcodegui.library.curation import LIBRARY_EXTENSION, Library
 from barcodegui.library.history import Signature
@@ -61,7 +62,7 @@ def save(
     library = session.project.library
     if library is None or library.file is None:
         return
-    signed = signature or remembered_signature()
+    signed, window = signature or remembered_signature(), outermost(parent)
 
     def work(job: Job) -> Saved | ClashError:
         try:
@@ -71,9 +72,10 @@ def save(
 
     def done(result: Saved | ClashError) -> None:
         if isinstance(result, ClashError):
-            again = partial(save, session, parent, then, otherwise=otherwise, signature=signed)
+            asker = parent if isValid(parent) else window
+            again = partial(save, session, asker, then, otherwise=otherwise, signature=signed)
             answers = {"Keep Theirs": partial(again, ours_win=False), "Use Mine": partial(again, ours_win=True)}
-            ask(parent, str(result), "Your other changes are saved either way.", answers)
+            ask(asker, str(result), "Your other changes are saved either way.", answers)
             return
         _note_saved(session, library, result.library)
         if result.is_behind:
@@ -93,10 +95,13 @@ def save(
 
 
 def when_in_file(session: Session, parent: QWidget, then: Callable[[Path], object]) -> None:
-    """Go on once the open library has a file, and that file has all of its changes."""
+    """Go on once the open library has a file, and that file has all of its changes.
+
+    If the dialog that asked is closed meanwhile, the file is still written, but nothing follows.
+    """
 
     def go_on() -> None:
-        if session.project.library and session.project.library.file:
+        if isValid(parent) and parent.window().isVisible() and session.project.library and session.project.library.file:
             then(Path(session.project.library.file.path))
 
     library = session.project.library

@@ -16,6 +16,7 @@ from barcodegui.figures.export import FORMATS, figure_image, save_figure
 from barcodegui.figures.renderer import Figure, Target
 from barcodegui.gui.exporting import Export
 from barcodegui.gui.views.canvas import ZOOM_STEP, BaseCanvas, Canvas
+from barcodegui.gui.widgets import outermost
 from barcodegui.gui.worker import Task, Workers
 
 CanvasType = TypeVar("CanvasType", bound=BaseCanvas)
@@ -85,7 +86,7 @@ class FigurePanel(QWidget, Generic[CanvasType]):
     @cached_property
     def _workers(self) -> Workers:
         """They belong to the main window, since a panel in a dialog may be closed while its figure is being saved."""
-        return Workers(_outermost(self))
+        return Workers(outermost(self))
 
     def _in_worker(self, title: str, work: Callable[[Job], Any], done: Callable[[Any], None] | None = None) -> Task:
         """With a progress dialog if it takes long."""
@@ -104,7 +105,7 @@ class FigurePanel(QWidget, Generic[CanvasType]):
             quiet=True,
             each=None,
             done=done,
-            failed=partial(_warn, _outermost(self), self.accessibleName()),
+            failed=partial(_warn, outermost(self), self.accessibleName()),
             ended=ended,
         )
         dialog.canceled.connect(lambda: self._workers.cancel(task.activity))
@@ -124,10 +125,6 @@ class FigurePanel(QWidget, Generic[CanvasType]):
 
     def _mark(self, target: Target) -> None:
         self.select(target.id)
-
-
-def _outermost(widget: QWidget) -> QWidget:
-    return _outermost(parent) if (parent := widget.parentWidget()) else widget
 
 
 def _warn(window: QWidget, title: str, message: str) -> None:
