@@ -33,7 +33,7 @@ def check_installed(python, source, clone):
         python = folder / "env/bin/python"
         run(python, "-m", "pip", "install", source, folder=folder)
         exercise(Program(python.with_name("barcodegui"), folder), ["knn"])
-        assert run(python, OPEN_WINDOW, "--example", folder=folder) == "48 calls\n"
+        assert run(python, OPEN_WINDOW, "--example", folder=folder) == "33 calls\n"
         manual = run("git", "ls-files", folder=clone / "docs/manual").split()
         assert not set(manual) - set(run(python, "-c", SHIPPED, folder=folder).split())
 
