@@ -3,14 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from barcodegui.identify.calls import Call, Verdict
-from barcodegui.library.controls import repeated_specimens
 from barcodegui.library.specimens import Effect, Flag, FlagKind, Samples
 
 
 def disagreeing_repeats(samples: Samples, calls: Sequence[Call]) -> Iterator[tuple[int, Flag]]:
     """Flags by the samples' indices. A read that is already in doubt casts none on the one that was made to redo it."""
-    for group in repeated_specimens(samples.details.values()):
-        found = [calls[samples.positions[key]] for key in group if key in samples.positions]
+    for repeats in samples.repeats:
+        found = [calls[index] for index in repeats]
         sure = [call for call in found if call.verdict is Verdict.CONFIDENT and not call.needs_review]
         sure = [call for call in sure if call.query not in samples.controls]
         for call in sure:

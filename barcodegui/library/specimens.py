@@ -264,6 +264,14 @@ class Samples(Specimens):
 
         return controls_among(self.ids, self.taxa, self.meta, self.details)
 
+    @cached_property
+    def repeats(self) -> list[list[int]]:
+        """For each specimen that was sequenced more than once, the indices of its samples."""
+        from barcodegui.library.controls import repeated_specimens
+
+        groups = repeated_specimens(self.details.values())
+        return [[self.positions[key] for key in group if key in self.positions] for group in groups]
+
     def _checked_lines(self) -> Iterator[bytes]:
         yield from super()._checked_lines()
         for sample, flags in self.flags.items():

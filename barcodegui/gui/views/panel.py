@@ -2,7 +2,6 @@
 
 import copy
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -10,6 +9,7 @@ from typing import Any, Generic, TypeVar
 from PySide6.QtCore import QPoint, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog, QGridLayout, QLabel, QMenu, QMessageBox, QProgressDialog, QScrollBar, QWidget
+from shiboken6 import isValid
 
 from barcodegui.core.job import Job
 from barcodegui.figures.export import FORMATS, figure_image, save_figure
@@ -95,7 +95,7 @@ class FigurePanel(QWidget, Generic[CanvasType]):
         dialog.setValue(0)
 
         def ended() -> None:
-            with suppress(RuntimeError):  # Qt has deleted it if its panel was closed.
+            if isValid(dialog):  # Qt has deleted it if its panel was closed.
                 dialog.deleteLater()
 
         task = Task(

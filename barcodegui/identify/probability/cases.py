@@ -29,11 +29,6 @@ class Sequences:
     queries: Ints  # of the search
     owners: Ints  # the case of each
 
-    def matched(self) -> "Sequences":
-        """Those that can be compared with some named record."""
-        kept = self.search.scores.matches.lengths[self.queries] > 0
-        return Sequences(self.search, self.queries[kept], self.owners[kept])
-
 
 @dataclass(frozen=True, eq=False)
 class Cases:
@@ -79,6 +74,15 @@ class Cases:
             Sequences(search, queries[searches == number], owners[searches == number])
             for number, search in enumerate(self.searches)
         ]
+
+    @cached_property
+    def matched(self) -> list[Sequences]:
+        """Of `sequences`, those that can be compared with some named record."""
+        found = []
+        for held in self.sequences:
+            kept = held.search.scores.matches.lengths[held.queries] > 0
+            found.append(Sequences(held.search, held.queries[kept], held.owners[kept]))
+        return found
 
 
 def _search(reference: Reference, samples: Samples, metric: Metric, job: Job) -> tuple[list[Search], list[Held]]:

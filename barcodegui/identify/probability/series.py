@@ -22,7 +22,6 @@ from barcodegui.identify.probability.calibration import Search
 from barcodegui.identify.probability.cases import Cases
 from barcodegui.identify.probability.conditional_logit import probabilities
 from barcodegui.identify.probability.shares import learnt_share, prior_log_odds
-from barcodegui.library.controls import repeated_specimens
 from barcodegui.library.specimens import Samples
 
 _NEIGHBOURS = 2  # sequences on each side, in the order of their matches, that one is compared with
@@ -43,7 +42,7 @@ def series_evidence(
     """
     specimens, gain, waiting = _specimens(samples), np.zeros(len(cases)), np.ones(len(cases), bool)
     weights = counts / np.bincount(cases.of_sample, minlength=len(cases))
-    for held in sorted((held.matched() for held in cases.sequences), key=lambda held: -held.search.calibration.success):
+    for held in sorted(cases.matched, key=lambda held: -held.search.calibration.success):
         query = np.full(len(cases), -1)
         query[held.owners] = held.queries
         members = np.flatnonzero((query[cases.of_sample] >= 0) & (specimens >= 0))
@@ -59,8 +58,7 @@ def series_evidence(
 def _specimens(samples: Samples) -> Ints:
     """A number for each sample, which the repeats of one specimen share. A control has -1."""
     numbers = np.arange(len(samples))
-    for group in repeated_specimens(samples.details.values()):
-        repeats = [samples.positions[key] for key in group if key in samples.positions]
+    for repeats in samples.repeats:
         numbers[repeats] = min(repeats, default=0)
     numbers[[samples.positions[key] for key in samples.controls]] = -1
     return numbers

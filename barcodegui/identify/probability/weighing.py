@@ -109,8 +109,7 @@ def weigh_samples(
 
 def _join(reference: Reference, cases: Cases, metric: Metric, job: Job) -> tuple[Joined, Joined | None]:
     """All cases by their barcodes alone, and with their places if any has one."""
-    sequences = [held.matched() for held in cases.sequences]
-    sequenced = [(np.bincount(held.owners, minlength=len(cases)) > 0).tolist() for held in sequences]
+    sequenced = [(np.bincount(held.owners, minlength=len(cases)) > 0).tolist() for held in cases.matched]
     patterns: dict[tuple[tuple[bool, ...], PlaceKind], list[int]] = defaultdict(list)
     for case, (has, kind) in enumerate(zip(zip(*sequenced, strict=True), cases.kinds, strict=False)):
         if any(has):
@@ -118,7 +117,7 @@ def _join(reference: Reference, cases: Cases, metric: Metric, job: Job) -> tuple
     barcode, placed = [], []
     for number, ((has, kind), members) in enumerate(patterns.items()):
         step = job.part(number / len(patterns), (number + 1) / len(patterns))
-        member, used = np.full(len(cases), -1), list(compress(sequences, has))
+        member, used = np.full(len(cases), -1), list(compress(cases.matched, has))
         member[members] = np.arange(len(members))
         sources = []
         for held in used:
@@ -170,7 +169,7 @@ def _independent_counts(cases: Cases) -> Floats:
     Cases have the same match if their first sequence is as far, to 0.1%, from the same species.
     """
     match = np.full((3, len(cases)), -1)  # the locus, the species and the distance in thousandths
-    for number, held in enumerate(held.matched() for held in cases.sequences):
+    for number, held in enumerate(cases.matched):
         owners, own = np.unique(held.owners, return_index=True)
         waiting, matches = match[0, owners] < 0, held.search.scores.matches
         owners, nearest = owners[waiting], matches.starts[held.queries[own[waiting]]]
