@@ -1,14 +1,12 @@
 """Naming samples: the probabilities, the method's votes, the checks, and the verdicts."""
 
-from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 
 import numpy as np
 
-from barcodegui.core.distance import Metric
 from barcodegui.core.errors import InputError
 from barcodegui.core.executor import Executor
 from barcodegui.core.job import Job
@@ -16,18 +14,16 @@ from barcodegui.core.version import VERSION
 from barcodegui.identify import checks
 from barcodegui.identify.calls import Call, Run
 from barcodegui.identify.checks import Checked, Raised
+from barcodegui.identify.judging import RunJudge
 from barcodegui.identify.listed import Listed
 from barcodegui.identify.plate_checks import mix_up_flags, plate_findings
 from barcodegui.identify.probability.calibration import reliability
-from barcodegui.identify.probability.species import SpeciesProbabilities
 from barcodegui.identify.probability.weighing import weigh_samples
 from barcodegui.identify.repeats import disagreeing_repeats
 from barcodegui.identify.stored_constants import deciding_constants
-from barcodegui.identify.verdict import Judge, Policy
+from barcodegui.identify.verdict import Policy
 from barcodegui.library.neighbours import metric_of
 from barcodegui.library.specimens import Flag, Reference, Samples
-from barcodegui.library.training import Training
-from barcodegui.library.within import spreads
 from barcodegui.methods.base import Method
 from barcodegui.methods.engine import MethodResult, classify_samples
 from barcodegui.taxonomy.checklist import Checklist
@@ -81,33 +77,31 @@ def assign(
     else:
         opinions = classify_samples(reference, samples, method, step)
     step = job.part(0.9, 1, "Weighing the evidence")
-    checked = Checked(reference, samples, weighed.samples, metric, step.part(0, 0))
-    judge = Judge(reference, policy, _spreads(weighed.samples, policy, metric, step.inner()), listed)
+    checked = Checked(reference, samples, weighed, metric, step.part(0, 0))
+    judge = RunJudge(checked, opinions, policy, listed)
     flags = [samples.flags.get(sample, ()) for sample in samples.ids]
     for index, flag in (raised for check in CHECKS_OF_READS for raised in check(checked)):
         flags[index] += (flag,)
     if on_checked:
         on_checked(flags)
-    calls = _calls(judge, checked, opinions, flags, step)
+    calls = judge.calls(dict(enumerate(flags)), step)
 
-    def doubt(index: int, flag: Flag) -> None:
-        call, votes = calls[index], (opinions.votes[index], opinions.by_locus[index])
-        doubted = judge.call(call.query, *votes, checked.chances[index], (*call.flags, flag))
-        calls[index] = replace(doubted, field_name=call.field_name)
+    def doubt(raised: Mapping[int, Flag]) -> None:
+        flagged = {index: (*calls[index].flags, flag) for index, flag in raised.items()}
+        for index, call in zip(flagged, judge.calls(flagged, step.silent()), strict=True):
+            calls[index] = call
 
     plates = plate_findings(reference, samples, calls, step)
     mixed_up = mix_up_flags(samples, plates)
-    for index, flag in mixed_up.items():
-        doubt(index, flag)
+    doubt(mixed_up)
     for index, flag in [raised for check in CHECKS_OF_CALLS for raised in check(checked, calls)]:
         if index not in mixed_up:  # The plate's one flag takes the place of a warning for each well.
             calls[index] = replace(calls[index], flags=(*calls[index].flags, flag))
-    for index, flag in list(disagreeing_repeats(samples, calls)):
-        doubt(index, flag)
+    doubt(dict(disagreeing_repeats(samples, calls)))
     notes = [*opinions.notes, weighed.missing[0].sentence]
-    if any(chances.place for chances in weighed.samples):
+    if any(weighed.cases.kinds):
         notes.append("Where a sample's place of collection was known, it counted as evidence.")
-    if any(chances.in_series for chances in weighed.samples):
+    if weighed.series_counted:
         notes.append(SERIES_NOTE)
     if checklist and listed:
         notes.append(listed.note(checklist))
@@ -131,42 +125,6 @@ def assign(
         checklist=checklist.name if checklist else "",
         checklist_checksum=checklist.checksum if checklist else "",
     )
-
-
-def _calls(
-    judge: Judge, checked: Checked, opinions: MethodResult, flags: Sequence[tuple[Flag, ...]], job: Job
-) -> list[Call]:
-    """Samples with the same sequences, place and flags are judged once."""
-    samples, calls = checked.samples, []
-    judged: dict[tuple[SpeciesProbabilities, int, tuple[Flag, ...]], Call] = {}
-    for index, (query, taxon, chances) in enumerate(zip(samples.ids, samples.taxa, checked.chances, strict=True)):
-        if index % 256 == 0:
-            job.report(index / len(samples))
-        key = chances, id(opinions.votes[index]), flags[index]
-        if (call := judged.get(key)) is None:
-            call = judged[key] = judge.call(
-                query, opinions.votes[index], opinions.by_locus[index], chances, flags[index]
-            )
-        calls.append(
-            call if call.query == query and not taxon.label else replace(call, query=query, field_name=taxon.label)
-        )
-    return calls
-
-
-def _spreads(
-    chances: Sequence[SpeciesProbabilities], policy: Policy, metric: Metric, job: Job
-) -> dict[tuple[Training, int], float]:
-    """For the likeliest and the nearest species of each sample in doubt, at the locus that its reason speaks of."""
-    wanted: dict[Training, set[int]] = defaultdict(set)
-    for weighed in map(SpeciesProbabilities.deciding_locus_first, set(chances)):
-        if weighed.hits and max(weighed.species.values()) < policy.confidence:
-            seen, likeliest = weighed.hits[0], next(iter(weighed.species))
-            wanted[seen.training] |= {likeliest, weighed.nearest_species} & seen.matches.keys()
-    return {
-        (training, one): spread
-        for training, species in wanted.items()
-        for one, spread in zip(sorted(species), spreads(training, np.array(sorted(species)), metric, job), strict=True)
-    }
 
 
 def _in_batches(reference: Reference, samples: Samples, method: Method, executor: Executor, job: Job) -> MethodResult:

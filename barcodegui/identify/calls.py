@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from enum import StrEnum
+from typing import NamedTuple
 
 from barcodegui.core.parameters import Value
 from barcodegui.core.table import Cell, Table
@@ -12,6 +13,7 @@ from barcodegui.library.specimens import Flag
 from barcodegui.taxonomy.identification import NO_IDENTIFICATION, Identification
 from barcodegui.taxonomy.ranks import Rank
 
+NO_VALUES: Mapping[str, Cell] = {}
 NONE_OF_THESE = "none of these"
 SHARED_PROBABILITY = (
     "All methods read the same barcodes and share one model of probability, so their agreement is not independent "
@@ -26,16 +28,14 @@ class Verdict(StrEnum):
     UNUSABLE = "unusable"
 
 
-@dataclass(frozen=True, slots=True)
-class Candidate:
+class Candidate(NamedTuple):
     species: str
     probability: float  # that the sample belongs to it
     support: float  # the method's own score, from 0 to 1
     distance: float | None  # to its nearest specimen, in substitutions per site
     nearest: str  # that specimen's id
     specimens: int  # in the library
-    values: Mapping[str, Cell] = field(default_factory=dict)  # the method's own columns, such as risk and θ
-    _: KW_ONLY
+    values: Mapping[str, Cell] = NO_VALUES  # the method's own columns, such as risk and θ
     range_km: float | None = None  # from the sample to the species' nearest record, where both have coordinates
     listed: bool | None = None  # whether it is on the checklist, if there is one
 
@@ -45,8 +45,7 @@ def chance_of_none(candidates: Iterable[Candidate]) -> float:
     return max(0.0, 1 - sum(candidate.probability for candidate in candidates))
 
 
-@dataclass(frozen=True, slots=True)
-class RankCall:
+class RankCall(NamedTuple):
     """The library's likeliest taxon at one rank, whether or not it is safe."""
 
     rank: Rank

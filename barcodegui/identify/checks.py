@@ -1,20 +1,22 @@
 """Checks that flag samples. `assign.py` lists them in the order in which they run."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from barcodegui.align.reads import spaced
 from barcodegui.core.alphabet import BASE_INDEX, MISSING
-from barcodegui.core.arrays import Bools, Codes
+from barcodegui.core.arrays import Bools, Codes, Ints
 from barcodegui.core.distance import Metric
 from barcodegui.core.job import Job
 from barcodegui.identify import contamination, control_checks, reasons
 from barcodegui.identify.calls import Call, Verdict
 from barcodegui.identify.constants import HETEROZYGOUS_SHARE, MIXED_SHARE, MIXED_SITES, OUT_OF_RANGE_KM, RANGE_RECORDS
 from barcodegui.identify.false_reads import flag_false_reads
+from barcodegui.identify.probability.locus_hits import SearchHits
 from barcodegui.identify.probability.species import LocusHits, SpeciesProbabilities
+from barcodegui.identify.probability.weighed import Weighed
 from barcodegui.library.neighbours import aligned_around
 from barcodegui.library.places import Ranges, places_of
 from barcodegui.library.samples import SampleRole
@@ -31,9 +33,16 @@ class Checked:
 
     reference: Reference
     samples: Samples
-    chances: Sequence[SpeciesProbabilities]  # by sample
+    weighed: Weighed
     metric: Metric
     job: Job
+
+    def chances(self, samples: Ints) -> Iterator[tuple[int, SpeciesProbabilities]]:
+        return zip(samples.tolist(), self.weighed.of(samples, self.job), strict=True)
+
+    def samples_with(self, test: Callable[[SearchHits], Bools]) -> Ints:
+        """Those with a sequence that passes a test, which answers for each query of a search."""
+        return np.flatnonzero(self.weighed.hits.count(test)[self.weighed.cases.of_sample])
 
 
 def chimeras_and_pseudogenes(run: Checked) -> Raised:
@@ -41,15 +50,14 @@ def chimeras_and_pseudogenes(run: Checked) -> Raised:
 
 
 def far_from_everything(run: Checked) -> Raised:
-    for index, (sample, chances) in enumerate(zip(run.samples.ids, run.chances, strict=True)):
-        is_far = any(seen.far and not seen.short for seen in chances.hits)
-        if is_far and not any(flag.severe for flag in run.samples.flags.get(sample, ())):
+    for index in run.samples_with(lambda hits: hits.far & ~hits.search.short).tolist():
+        if not any(flag.severe for flag in run.samples.flags.get(run.samples.ids[index], ())):
             yield index, contamination.FAR
 
 
 def odd_references(run: Checked) -> Raised:
     reference = run.reference
-    for index, chances in enumerate(run.chances):
+    for index, chances in run.chances(run.samples_with(lambda hits: hits.on_outlier)):
         for seen in chances.hits:
             if seen.outlier:
                 specimen = seen.first.specimen
@@ -70,10 +78,10 @@ def mixtures(run: Checked) -> Raised:
         codes, theirs = locus.alignment.codes, run.reference.locus(locus.name) or locus
         some = theirs.alignment.codes[spaced(len(theirs.owners), _GAUGED_ROWS)]
         heterozygous = _are_mixed(some).sum() > HETEROZYGOUS_SHARE * len(some)
-        for row in np.flatnonzero(_are_mixed(codes)).tolist():
+        rows = np.flatnonzero(_are_mixed(codes))
+        for row, (index, chances) in zip(rows.tolist(), run.chances(locus.owners[rows]), strict=True):
             run.job.check()
-            index = int(locus.owners[row])
-            hits = run.chances[index].hits
+            hits = chances.hits
             for seen in hits if len(hits) == 1 or not heterozygous else ():
                 if seen.locus_name == locus.name and (flag := _mixture(run.reference, seen, codes[row])):
                     yield index, flag
@@ -108,7 +116,7 @@ def controls_with_sequence(run: Checked) -> Raised:
         index, kinds = run.samples.positions[sample], [flag.kind for flag in run.samples.flags.get(sample, ())]
         if role is SampleRole.POSITIVE_CONTROL:
             yield index, control_checks.POSITIVE
-        elif run.chances[index].hits or FlagKind.CONTAMINANT in kinds:
+        elif run.weighed.hits.sequences[run.weighed.cases.of_sample[index]] or FlagKind.CONTAMINANT in kinds:
             yield index, control_checks.CONTROL
 
 

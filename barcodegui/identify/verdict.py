@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from barcodegui.core.parameters import Settings, parameter
 from barcodegui.identify import reasons
-from barcodegui.identify.calls import Call, Candidate, Decider, LocusCall, Verdict
+from barcodegui.identify.calls import NO_VALUES, Call, Candidate, Decider, LocusCall, Verdict
 from barcodegui.identify.constants import (
     CONFLICT_GAP,
     DECIDING_ODDS,
@@ -311,7 +311,7 @@ class Judge:
             distance=found.distance if found else None,
             nearest=reference.ids[found.specimen] if found else "",
             specimens=reference.sizes.item(species),
-            values=vote.values.get(species, {}),
+            values=vote.values.get(species, NO_VALUES),
             range_km=None if math.isnan(range_km) else round(range_km, 1),
             listed=bool(self.listed.species[species]) if self.listed else None,
         )

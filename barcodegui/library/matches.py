@@ -40,7 +40,7 @@ class Matches(Hits):
         """Query q has the entries from `starts[q]` up to `starts[q + 1]`."""
         return np.searchsorted(self.query, np.arange(self.queries + 1))
 
-    @property
+    @cached_property
     def lengths(self) -> Ints:
         return np.diff(self.starts)
 

@@ -48,6 +48,13 @@ def test_series_sharpen_the_probabilities_where_only_missing_species_come_in_the
     assert told and all(found.calls[index].probability < alone.calls[index].probability for index in told)
 
 
+def test_the_run_speaks_of_series_that_only_raised_probabilities(monkeypatch):
+    monkeypatch.setattr(weighing, "series_evidence", lambda *given: series_evidence(*given).clip(0))
+    found = run(LIBRARY, WORLD.codes[drawn(1, 3)])
+    assert SERIES_NOTE in found.notes
+    assert not any(reasons.IN_SERIES in call.reason for call in found.calls)
+
+
 @pytest.mark.parametrize(("known", "missing"), [(1, 1), (3, 3), (3, 1)])
 def test_series_do_no_harm_where_known_species_come_in_them_as_often(known, missing, monkeypatch):
     found, alone = with_and_without(asked := drawn(known, missing), monkeypatch)

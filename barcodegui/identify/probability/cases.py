@@ -65,6 +65,9 @@ class Cases:
     def __len__(self) -> int:
         return len(self.held)
 
+    def has_unaligned_locus(self, case: int) -> bool:
+        return any(not self.searches[search].training.aligned for search, _ in self.held[case])
+
     @cached_property
     def sequences(self) -> list[Sequences]:
         """For each search."""

@@ -82,18 +82,28 @@ class Ladder:
         sample, node = np.divmod(pairs, size)
         return sample, node, totals
 
-    def likeliest(self) -> list[tuple[RankCall, ...]]:
-        """For each sample, its likeliest taxon at each rank, highest first."""
+    def likeliest(self, samples: Ints) -> list[tuple[RankCall, ...]]:
+        """For each of these samples, its likeliest taxon at each rank, highest first. Ask once the shares are final."""
         names = self._reference.taxonomy.names
-        found: list[list[RankCall]] = [[] for _ in range(self._samples)]
+        found: list[list[RankCall]] = [[] for _ in range(len(samples))]
+        for rank, (nodes, totals) in self._likeliest.items():
+            for own, node, total in zip(found, nodes[samples].tolist(), totals[samples].tolist(), strict=True):
+                if node >= 0:
+                    own.append(RankCall(rank, names[node], total))
+        return list(map(tuple, found))
+
+    @cached_property
+    def _likeliest(self) -> dict[Rank, tuple[Ints, Floats]]:
+        """By rank and sample, the node or -1, and its probability."""
+        found: dict[Rank, tuple[Ints, Floats]] = {}
         for rank in reversed(ranks_above(self._reference)):
             sample, node, total = self._totals(rank)
-            best = np.flatnonzero(total == greatest(sample, total, self._samples)[sample])
+            most, nodes = greatest(sample, total, self._samples), np.full(self._samples, -1)
+            best = np.flatnonzero(total == most[sample])
             first = best[np.diff(sample[best], prepend=-1) > 0]
-            columns = sample[first].tolist(), node[first].tolist(), _stated(total[first]).tolist()
-            for one, taxon, chance in zip(*columns, strict=True):
-                found[one].append(RankCall(rank, names[taxon], chance))
-        return list(map(tuple, found))
+            nodes[sample[first]] = node[first]
+            found[rank] = nodes, _stated(most)
+        return found
 
     def genera(self, sample: int) -> dict[int, float]:
         """The probability of each genus of one sample, by node."""

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import NamedTuple
 
@@ -58,18 +57,17 @@ class LocusHits(NamedTuple):
         return match.chance / (1 + math.exp(-self.known)) if match else 0.0
 
 
-@dataclass(frozen=True, slots=True, eq=False, kw_only=True)
-class SpeciesProbabilities:
+class SpeciesProbabilities(NamedTuple):
     """Samples with the same sequences and place share one of these. One with no usable sequence has no `ranks`."""
 
     hits: Sequence[LocusHits] = ()  # at the best-stocked locus first
     sites: int = 0  # compared with the nearest specimen, over all loci
-    species: Mapping[int, float] = field(default_factory=dict)  # the likeliest first
+    species: Mapping[int, float] = {}  # the likeliest first
     ranks: Sequence[RankCall] = ()  # the likeliest taxon at each higher rank, highest first
     genera: Callable[[], Mapping[int, float]] = dict  # the probability of each genus by node, which is seldom needed
     by_barcode: Mapping[int, float] | None = None  # `species` without the place and the checklist, if either counts
     by_place: Mapping[int, float] | None = None  # and with the place alone, if that counts
-    range_km: Mapping[int, float] = field(default_factory=dict)  # from the sample to each species' nearest record
+    range_km: Mapping[int, float] = {}  # from the sample to each species' nearest record
     place: PlaceKind = PlaceKind.NONE  # what was known of it, and counted
     in_series: bool = False  # it would be likely to be of a known species, and other samples like it count against that
     unalignable: bool = False  # it is of the locus, but too distant for any pairwise alignment
@@ -106,7 +104,7 @@ class SpeciesProbabilities:
         def support(seen: LocusHits) -> float:
             return sign * seen.support(likeliest) if likeliest in seen.matches else math.inf
 
-        return replace(self, hits=sorted(self.hits, key=support))
+        return self._replace(hits=sorted(self.hits, key=support))
 
     def as_near_as(self, species: int) -> list[int]:
         """Other species that no sequence of the sample puts further off than this one."""

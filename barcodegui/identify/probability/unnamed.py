@@ -1,6 +1,6 @@
 """Library records that are not named to species are evidence too."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -51,25 +51,24 @@ def speaks_against(reference: Reference, seen: LocusHits, species: int) -> bool:
 
 
 def unnamed_shares(
-    reference: Reference, seen: Sequence[Sequence[LocusHits]], joined: Joined, chances: Floats
+    reference: Reference, seen: Iterable[tuple[int, LocusHits]], sequences: Ints, joined: Joined, chances: Floats
 ) -> tuple[tuple[Ints, Ints, Floats], Floats]:
     """The cases that such a record draws away from the named species, its lowest taxon, and the probability drawn.
 
-    Then, by case, the part of their probabilities that the named species keep.
+    Then, by case, the part of their probabilities that the named species keep. Its `sequences` have equal say.
     """
-    named, kept = np.bincount(joined.sample, chances, len(seen)), np.ones(len(seen))
+    named, kept = np.bincount(joined.sample, chances, len(sequences)), np.ones(len(sequences))
     cases, nodes, drawn = [], [], []
-    for case, own in enumerate(seen):
-        for one in own:
-            if one.unnamed and speaks_against(reference, one, next(iter(one.matches))):
-                site = 1 / one.first.overlap
-                rivalry = ((one.first.distance + site) / (one.unnamed.distance + site)) ** _STEEPNESS
-                lost = rivalry / (1 + rivalry) / len(own)
-                kept[case] -= lost
-                if (node := _lowest_node(reference, one.unnamed.specimen)) >= 0:
-                    cases.append(case)
-                    nodes.append(node)
-                    drawn.append(one.unnamed.chance * (named[case] * lost + (1 - named[case]) / len(own)))
+    for case, one in seen:
+        if one.unnamed and speaks_against(reference, one, next(iter(one.matches))):
+            site = 1 / one.first.overlap
+            rivalry = ((one.first.distance + site) / (one.unnamed.distance + site)) ** _STEEPNESS
+            lost = rivalry / (1 + rivalry) / sequences[case]
+            kept[case] -= lost
+            if (node := _lowest_node(reference, one.unnamed.specimen)) >= 0:
+                cases.append(case)
+                nodes.append(node)
+                drawn.append(one.unnamed.chance * (named[case] * lost + (1 - named[case]) / sequences[case]))
     return (np.array(cases, np.int64), np.array(nodes, np.int64), np.array(drawn)), kept
 
 

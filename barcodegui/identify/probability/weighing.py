@@ -3,9 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import partial
-from itertools import compress, islice
+from itertools import compress
 
 import numpy as np
 
@@ -20,21 +18,15 @@ from barcodegui.identify.probability.combination import Evidence, Joined, Source
 from barcodegui.identify.probability.conditional_logit import probabilities
 from barcodegui.identify.probability.geography import PlaceEvidence, PlaceKind
 from barcodegui.identify.probability.ladder import Ladder
-from barcodegui.identify.probability.locus_hits import locus_hits, with_species
+from barcodegui.identify.probability.locus_hits import CaseHits
 from barcodegui.identify.probability.series import series_evidence
 from barcodegui.identify.probability.shares import learnt_share, library_share, prior_log_odds
-from barcodegui.identify.probability.species import SpeciesProbabilities
 from barcodegui.identify.probability.unnamed import unnamed_shares
+from barcodegui.identify.probability.weighed import Weighed
 from barcodegui.library.places import Places, Ranges
 from barcodegui.library.specimens import Reference, Samples
 
 TELLING_SERIES = 2.0  # the factor on the odds from which a reason speaks of the other samples
-
-
-@dataclass(frozen=True)
-class Weighed:
-    samples: Sequence[SpeciesProbabilities]
-    missing: tuple[MissingShare, ...]  # from the library's own rank upwards
 
 
 def weigh_samples(
@@ -47,9 +39,7 @@ def weigh_samples(
 ) -> Weighed:
     """A `missing_share` of 0 is learnt from the samples. `listed` tells which species are on the checklist."""
     cases = Cases.of(reference, samples, metric, job.part(0, 0.65))
-    searches = cases.searches
-    hits = [locus_hits(reference, search, metric, job.part(0.65, 0.65)) for search in searches]
-    seen = [[hit for search, query in own if (hit := hits[search][query])] for own in cases.held]
+    hits = CaseHits(reference, cases, metric, job.part(0.65, 0.65))
     barcode, placed = _join(reference, cases, metric, job.part(0.65, 0.75))
     counts, expected = _independent_counts(cases), library_share(reference)
     series: Floats = np.zeros(len(cases))
@@ -66,45 +56,30 @@ def weigh_samples(
         found: Floats = probabilities(joined.known + prior_log_odds(share))[joined.sample] * joined.which
         return found
 
-    unnamed, kept = unnamed_shares(reference, seen, whole, chances(whole))
+    unnamed, kept = unnamed_shares(reference, hits.behind_unnamed(), hits.sequences, whole, chances(whole))
     final = chances(whole) * kept[whole.sample]
-    ladder = Ladder(reference, len(seen), whole.sample, reference.species_nodes[whole.species], final)
+    ladder = Ladder(reference, len(cases), whole.sample, reference.species_nodes[whole.species], final)
     ladder.add(*unnamed)
     higher = ladder.climb(cases.sequences, counts, job.part(0.75, 0.95))
     # What rests on a suspect reference alone is as likely false as true, at every rank.
-    trust = np.array([ODD_REFERENCE_TRUST if own and all(one.outlier for one in own) else 1.0 for own in seen])
+    suspect = hits.count(lambda own: own.on_outlier) == np.maximum(1, hits.sequences)
+    trust = np.where(suspect, ODD_REFERENCE_TRUST, 1.0)
     ladder.scale(trust)
-    final, kept = final * trust[whole.sample], kept * trust
-    ranks, by_case = ladder.likeliest(), _ByCase(whole, final, len(seen))
-    species, none = by_case.of(final), [None] * len(seen)
-    for case, own in enumerate(seen):
-        if len(own) > 1:
-            held_queries = [searches[one].queries[query] for one, query in cases.held[case] if hits[one][query]]
-            likeliest = next(iter(species[case]))
-            seen[case] = [with_species(*pair, likeliest, metric, job) for pair in zip(own, held_queries, strict=True)]
-    by_barcode = none if whole is barcode else by_case.of(chances(barcode) * kept[whole.sample])
-    by_place = by_case.of(chances(placed) * kept[whole.sample]) if placed else none
-    kilometres = by_case.of(_range_km(reference, cases, whole)) if placed else [{}] * len(seen)
+    final, kept = final * trust[whole.sample], (kept * trust)[whole.sample]
     likely_alone = whole.known - series + prior_log_odds(share) > 0
-    in_series = (likely_alone & (series <= -math.log(TELLING_SERIES))).tolist()
-    found = [
-        SpeciesProbabilities(
-            hits=sorted(own, key=lambda one: -len(one.training)) if len(own) > 1 else own,
-            sites=sum([one.nearest.overlap for one in own]),
-            species=species[case],
-            ranks=ranks[case],
-            genera=partial(ladder.genera, case),
-            by_barcode=by_barcode[case],
-            by_place=by_place[case] if cases.kinds[case] else None,
-            range_km=kilometres[case] if cases.kinds[case] is PlaceKind.COORDINATES else {},
-            place=cases.kinds[case],
-            in_series=in_series[case],
-            unalignable=not own and any(not searches[search].training.aligned for search, _ in cases.held[case]),
-        )
-        for case, own in enumerate(seen)
-    ]
-    missing = MissingShare(reference.rank, share, source)
-    return Weighed([found[case] for case in cases.of_sample.tolist()], (missing, *higher))
+    return Weighed(
+        cases=cases,
+        hits=hits,
+        candidates=whole,
+        species=final,
+        by_barcode=None if whole is barcode else chances(barcode) * kept,
+        by_place=chances(placed) * kept if placed else None,
+        range_km=_range_km(reference, cases, whole) if placed else None,
+        ladder=ladder,
+        in_series=likely_alone & (series <= -math.log(TELLING_SERIES)),
+        series_counted=bool((np.abs(series) >= math.log(TELLING_SERIES)).any()),
+        missing=(MissingShare(reference.rank, share, source), *higher),
+    )
 
 
 def _join(reference: Reference, cases: Cases, metric: Metric, job: Job) -> tuple[Joined, Joined | None]:
@@ -183,16 +158,3 @@ def _independent_counts(cases: Cases) -> Floats:
 
 def _range_km(reference: Reference, cases: Cases, joined: Joined) -> Floats:
     return Ranges.of(reference).to_nearest_record(cases.places.points[joined.sample], joined.species)
-
-
-class _ByCase:
-    """Turns a value for each candidate into a mapping for each case, with the likeliest species first."""
-
-    def __init__(self, joined: Joined, chances: Floats, cases: int) -> None:
-        self._order = np.lexsort((joined.species, -chances, joined.sample))
-        self._species = joined.species[self._order].tolist()
-        self._lengths = np.bincount(joined.sample, minlength=cases).tolist()
-
-    def of(self, values: Floats) -> list[dict[int, float]]:
-        pairs = zip(self._species, values[self._order].tolist(), strict=True)
-        return [dict(islice(pairs, length)) for length in self._lengths]
