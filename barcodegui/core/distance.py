@@ -12,7 +12,7 @@ from barcodegui.core.errors import LimitError
 from barcodegui.core.job import Job
 from barcodegui.core.kernels import inline, kernel
 from barcodegui.core.parameters import Settings, parameter
-from barcodegui.core.planes import BLOCK, FIELD, Planes, compare_block, compare_pair, pack
+from barcodegui.core.planes import BLOCK, FIELD, Planes, compare_block, compare_pair, pack, planes_of
 
 MODELS = ("K2P", "p", "JC69", "TN93")
 K2P, P, JC69, TN93 = range(4)
@@ -210,7 +210,7 @@ def _pair_distance(
     least: int,
     frequencies: Floats,
 ) -> float:
-    shared, transversions, transitions, ct = compare_pair(ours, i, theirs, j)
+    shared, transversions, transitions, ct = compare_pair(planes_of(ours, i), planes_of(theirs, j))
     if not enough_overlap(shared, length, their_length, least):
         return math.nan
     return corrected_distance(model, shared, transversions, transitions, ct, frequencies)

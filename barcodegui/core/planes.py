@@ -98,18 +98,23 @@ def lowest_bit(word: np.uint64) -> int:
 
 
 @inline
-def compare_pair(ours: Words, i: int, theirs: Words, j: int) -> tuple[int, int, int, int]:
-    """Shared sites, transversions, transitions and C-T transitions between two packed sequences."""
+def planes_of(blocks: Words, sequence: int) -> Words:
+    """One sequence, by word and plane."""
+    return blocks[np.uint64(sequence // BLOCK), :, :, np.uint64(sequence % BLOCK)]
+
+
+@inline
+def compare_pair(ours: Words, theirs: Words) -> tuple[int, int, int, int]:
+    """Shared sites, transversions, transitions and C-T transitions between two sequences, each by word and plane."""
     shared = transversions = transitions = pyrimidine_transitions = 0
-    a, x, b, y = np.uint64(i // BLOCK), np.uint64(i % BLOCK), np.uint64(j // BLOCK), np.uint64(j % BLOCK)
-    for word in range(ours.shape[1]):
-        both = ours[a, word, KNOWN, x] & theirs[b, word, KNOWN, y]
-        across = (ours[a, word, PYRIMIDINE, x] ^ theirs[b, word, PYRIMIDINE, y]) & both
-        within = (ours[a, word, KETO, x] ^ theirs[b, word, KETO, y]) & both & ~across
+    for word in range(len(ours)):
+        both = ours[word, KNOWN] & theirs[word, KNOWN]
+        across = (ours[word, PYRIMIDINE] ^ theirs[word, PYRIMIDINE]) & both
+        within = (ours[word, KETO] ^ theirs[word, KETO]) & both & ~across
         shared += popcount(both)
         transversions += popcount(across)
         transitions += popcount(within)
-        pyrimidine_transitions += popcount(within & ours[a, word, PYRIMIDINE, x])
+        pyrimidine_transitions += popcount(within & ours[word, PYRIMIDINE])
     return shared, transversions, transitions, pyrimidine_transitions
 
 

@@ -12,7 +12,15 @@ from barcodegui.core.distance import SATURATED, Metric, P, corrected_distance, e
 from barcodegui.core.job import Job
 from barcodegui.core.kernels import borrowed, inline, kernel
 from barcodegui.core.memo import Memo
-from barcodegui.core.planes import BLOCK, add_block_differences, compare_pair, lowest_bit, pack, variable_sites_first
+from barcodegui.core.planes import (
+    BLOCK,
+    add_block_differences,
+    compare_pair,
+    lowest_bit,
+    pack,
+    planes_of,
+    variable_sites_first,
+)
 
 GROUP, ROW, OVERLAP, DIFFERENCES, COUNT, SECOND = range(6)
 MILLIONTHS = 1e6  # the unit of SECOND, which shares an array with whole numbers
@@ -105,7 +113,6 @@ class AlignedIndex(Memo):
 
         def scan(start: int, stop: int) -> None:
             _scan(
-                packed.blocks,
                 by_query,
                 packed.lengths,
                 planes.blocks,
@@ -191,7 +198,6 @@ def _within(differences: Ints, first: int, most: int) -> np.uint64:
 
 @kernel
 def _scan(
-    queries: Words,
     by_query: Words,
     query_lengths: Ints,
     blocks: Words,
@@ -210,7 +216,7 @@ def _scan(
     distances: Floats,
     facts: Ints,
 ) -> None:
-    queries, by_query, blocks, differences = borrowed((queries, by_query, blocks, differences))
+    by_query, blocks, differences = borrowed((by_query, blocks, differences))
     frequencies, distances, facts = borrowed((frequencies, distances, facts))
     last, words = distances.shape[1] - 1, blocks.shape[1]
     shares = np.ones(stop - start)  # of its sites, the most at which a better hit can differ from each query
@@ -234,7 +240,7 @@ def _scan(
                         break
                     if differences[lane] > share * min(query_lengths[query], lengths[haplotype]) + 1e-6:
                         continue
-                    shared, transversions, transitions, ct = compare_pair(queries, query, blocks, haplotype)
+                    shared, transversions, transitions, ct = compare_pair(by_query[query], planes_of(blocks, haplotype))
                     unlike = transversions + transitions
                     if unlike > share * shared + 1e-6:
                         continue

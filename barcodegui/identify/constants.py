@@ -21,7 +21,8 @@ FAR_RIVAL = 0.15  # a rival further off says no more than one at this distance
 NO_RIVAL = 0.05  # where the library has too few species to show a rival, one is assumed at this distance
 EXACT_MATCH_ODDS = 0.5  # the least for a known species, before the share counts, however crowded the barcode
 RELATIVES = 32  # nearest species that are looked at for the ranks above species
-LEAST_DOUBT = 0.002  # a sample with less chance of being a missing species needs no such look
+LEAST_DOUBT = 0.03  # a sample with less chance of being a missing species needs no such look
+CLOSE_RELATIVE = 0.9  # the part of that chance which goes to its match's genus, and of the rest to each higher taxon
 
 # The share of missing taxa
 BASE_SHARE = 0.15  # of samples from missing species, even where every known species is well sampled

@@ -123,7 +123,7 @@ class Judge:
             nearest=reference.ids[nearest.specimen],
             distance=nearest.distance,
             overlap=nearest.overlap,
-            candidates=tuple([self._candidate(species, vote, chances) for species in listed]),
+            candidates=self._candidates(listed, vote, chances),
             tied=tuple(names[species] for species in vote.tied),
             loci=loci,
             flags=flags,
@@ -302,19 +302,24 @@ class Judge:
             [self.reference.ids[match.specimen] for match in (*found, *(seen.unnamed for seen in told.hits)) if match]
         )
 
-    def _candidate(self, species: int, vote: Vote, chances: SpeciesProbabilities) -> Candidate:
-        reference, found, range_km = self.reference, chances.match(species), chances.range_km.get(species, math.nan)
-        return Candidate(
-            species=reference.species[species],
-            probability=_stated(chances.species.get(species, 0.0), chances.sites),
-            support=vote.support.get(species, 0.0),
-            distance=found.distance if found else None,
-            nearest=reference.ids[found.specimen] if found else "",
-            specimens=reference.sizes.item(species),
-            values=vote.values.get(species, NO_VALUES),
-            range_km=None if math.isnan(range_km) else round(range_km, 1),
-            listed=bool(self.listed.species[species]) if self.listed else None,
-        )
+    def _candidates(self, listed: Collection[int], vote: Vote, chances: SpeciesProbabilities) -> tuple[Candidate, ...]:
+        names, ids, sizes, candidates = self.reference.species, self.reference.ids, self.reference.sizes, []
+        for species in listed:
+            found, range_km = chances.match(species), chances.range_km.get(species)
+            candidates.append(
+                Candidate(
+                    species=names[species],
+                    probability=_stated(chances.species.get(species, 0.0), chances.sites),
+                    support=vote.support.get(species, 0.0),
+                    distance=found.distance if found else None,
+                    nearest=ids[found.specimen] if found else "",
+                    specimens=sizes.item(species),
+                    values=vote.values.get(species, NO_VALUES),
+                    range_km=None if range_km is None or math.isnan(range_km) else round(range_km, 1),
+                    listed=bool(self.listed.species[species]) if self.listed else None,
+                )
+            )
+        return tuple(candidates)
 
 
 def _listed_species(vote: Vote, chances: SpeciesProbabilities, group: Sequence[int]) -> Collection[int]:

@@ -10,7 +10,7 @@ from barcodegui.core.arrays import Bools, Codes, Floats, Ints, Words, aligned_ze
 from barcodegui.core.distance import DEFAULT_METRIC, K2P, corrected_distance, enough_overlap
 from barcodegui.core.job import Job
 from barcodegui.core.kernels import inline, kernel
-from barcodegui.core.planes import BLOCK, add_block_differences, compare_pair, pack, variable_sites_first
+from barcodegui.core.planes import BLOCK, add_block_differences, compare_pair, pack, planes_of, variable_sites_first
 from barcodegui.library.specimens import Locus
 
 FRAGMENT = 0.6  # of the median length. A shorter read may match two species, so it never links them.
@@ -157,7 +157,7 @@ def _grow_forest(
                 differences[lane] = 0
             while word < words and rivals > _FEW_RIVALS:
                 end = min(words, word + (1 if word else 2))
-                add_block_differences(blocks[last // BLOCK, :, :, last % BLOCK], blocks, block, word, end, differences)
+                add_block_differences(planes_of(blocks, last), blocks, block, word, end, differences)
                 rivals, word = 0, end
                 for lane in range(BLOCK):
                     rivals += differences[lane] <= block_limits[lane]
@@ -165,7 +165,7 @@ def _grow_forest(
                 if differences[lane] > block_limits[lane]:
                     continue
                 slot = start + lane
-                shared, transversions, transitions, ct = compare_pair(blocks, last, blocks, slot)
+                shared, transversions, transitions, ct = compare_pair(planes_of(blocks, last), planes_of(blocks, slot))
                 if transversions + transitions > links[slot] * shared:
                     continue
                 if enough_overlap(shared, lengths[last], lengths[slot], least):

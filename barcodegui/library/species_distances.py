@@ -12,7 +12,7 @@ from barcodegui.core.distance import DEFAULT_METRIC, Metric, corrected_distance,
 from barcodegui.core.errors import InputError, LimitError
 from barcodegui.core.job import Job
 from barcodegui.core.kernels import kernel
-from barcodegui.core.planes import compare_pair, pack
+from barcodegui.core.planes import compare_pair, pack, planes_of
 from barcodegui.core.search import Hits
 from barcodegui.library.neighbours import locus_training
 from barcodegui.library.specimens import Locus, Reference
@@ -208,7 +208,7 @@ def _spanning_tree(
         best = 0
         for index in range(left):
             other = waiting[index]
-            shared, transversions, transitions, ct = compare_pair(blocks, joined, blocks, other)
+            shared, transversions, transitions, ct = compare_pair(planes_of(blocks, joined), planes_of(blocks, other))
             if enough_overlap(shared, lengths[joined], lengths[other], least):
                 distance = corrected_distance(model, shared, transversions, transitions, ct, frequencies)
                 furthest[joined], furthest[other] = max(furthest[joined], distance), max(furthest[other], distance)

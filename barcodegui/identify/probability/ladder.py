@@ -10,10 +10,10 @@ from functools import cached_property
 
 import numpy as np
 
-from barcodegui.core.arrays import Floats, Ints, greatest, ranges
+from barcodegui.core.arrays import Bools, Floats, Ints, greatest, ranges
 from barcodegui.core.job import Job
 from barcodegui.identify.calls import MissingShare, RankCall, ShareSource
-from barcodegui.identify.constants import BASE_SHARE, LEAST_DOUBT, MOST_HIGHER_SHARE, MOST_PROBABILITY
+from barcodegui.identify.constants import BASE_SHARE, CLOSE_RELATIVE, LEAST_DOUBT, MOST_HIGHER_SHARE, MOST_PROBABILITY
 from barcodegui.identify.probability.cases import Sequences
 from barcodegui.identify.probability.conditional_logit import probabilities
 from barcodegui.identify.probability.higher_ranks import TaxonOdds, asked_ranks, ranks_above, taxon_odds
@@ -41,12 +41,17 @@ class Ladder:
     def climb(self, sequences: Sequence[Sequences], counts: Floats, job: Job) -> list[MissingShare]:
         """Share out what is left at each rank in turn, and return the share of samples whose taxon is missing there.
 
+        A sample that is all but sure to be of a known species can else only be a close relative of its best match.
         A sample's sequences have equal say, and it counts as `counts` samples when those shares are learnt.
         """
         ranks, found = asked_ranks(self._reference), []
         if not ranks or not sequences:
             return []
-        owners, by_rank = self._candidates(sequences, job)
+        sure = self._unplaced() < LEAST_DOUBT
+        owners, by_rank = self._candidates(sequences, ~sure, job)
+        matched = sure[self._sample] & (self._share == greatest(self._sample, self._share, self._samples)[self._sample])
+        sure_samples, first = np.unique(self._sample[matched], return_index=True)
+        matches = self._node[matched][first]
         say = 1 / np.bincount(owners, minlength=self._samples)[owners]
         for (rank, nodes), odds in zip(ranks.items(), by_rank, strict=True):
             left = self._unplaced()[owners] * say
@@ -57,13 +62,16 @@ class Ladder:
             share = learnt_share(known, left * counts[owners], expected, MOST_HIGHER_SHARE)
             chances = probabilities(odds.log_odds + prior_log_odds(share), odds.query)
             self.add(owners[odds.query], odds.node, chances * left[odds.query])
+            holders = self._reference.ancestors(rank)[matches]
+            close = sure_samples[holders >= 0]
+            self.add(close, holders[holders >= 0], CLOSE_RELATIVE * self._unplaced()[close])
             overall = round(float(counts @ self._unplaced() / max(1, counts.sum())), 3)
             found.append(MissingShare(rank, overall, ShareSource.of(float(counts.sum()))))
         return found
 
-    def _candidates(self, sequences: Sequence[Sequences], job: Job) -> tuple[Ints, list[TaxonOdds]]:
-        """The sample of each sequence that is in any doubt, and by rank the candidate taxa of those sequences."""
-        in_doubt, owners, parts = self._unplaced() >= LEAST_DOUBT, np.empty(0, np.int64), defaultdict(list)
+    def _candidates(self, sequences: Sequence[Sequences], in_doubt: Bools, job: Job) -> tuple[Ints, list[TaxonOdds]]:
+        """The sample of each sequence that is in doubt, and by rank the candidate taxa of those sequences."""
+        owners, parts = np.empty(0, np.int64), defaultdict(list)
         for number, held in enumerate(sequences):
             step = job.part(number / len(sequences), (number + 1) / len(sequences))
             asked, queries = np.unique(held.queries[in_doubt[held.owners]], return_inverse=True)
