@@ -4,7 +4,7 @@ A schema lists each stored key with its codec, so a file never chooses a class, 
 attribute does not change the format. Data of the wrong shape raises one of `MALFORMED`.
 """
 
-import inspect
+import dataclasses
 import io
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -151,11 +151,11 @@ def attribute(name: str, codec: Codec) -> Codec:
 
 
 def record(cls: type, derived: Sequence[str] = (), /, **keys: Codec) -> Codec:
-    """A dataclass or named tuple as a JSON object. `derived` names the attributes that are deliberately not stored.
+    """A dataclass as a JSON object. `derived` names the attributes that are deliberately not stored.
 
     A key that is absent takes the attribute's default, so a new field needs no migration.
     """
-    defaults = {name: declared.default for name, declared in inspect.signature(cls).parameters.items()}
+    defaults = {declared.name: declared.default for declared in dataclasses.fields(cls)}
     names = {key: codec.attribute or key for key, codec in keys.items()}
     UNSTORED[cls] = defaults.keys() - names.values() - set(derived)
     writers = [(key, name, keys[key].write, defaults[name] in ("", (), None)) for key, name in names.items()]

@@ -1,8 +1,9 @@
 """A sequence as the figures label it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import KW_ONLY, dataclass, field, fields
 
+from barcodegui.core.values import value
 from barcodegui.identify.calls import Call, Verdict
 from barcodegui.io.records import NO_META
 from barcodegui.library.specimens import Reference
@@ -38,10 +39,11 @@ def specimen_tip(reference: Reference, specimen: int, twins: tuple[str, ...] = (
     return Tip(reference.ids[specimen], name, species, twins=twins, meta=reference.meta[specimen])
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@value
 class DecidedCall(Call):
     """A call with the name, or the lack of one, that the user has decided on."""
 
+    _: KW_ONLY
     decided: Identification
 
 

@@ -3,17 +3,16 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from enum import StrEnum
-from typing import NamedTuple
 
 from barcodegui.core.parameters import Value
 from barcodegui.core.table import Cell, Table
+from barcodegui.core.values import value
 from barcodegui.identify.constants import PRIOR_SAMPLES
 from barcodegui.identify.plate_findings import PlateFinding
 from barcodegui.library.specimens import Flag
 from barcodegui.taxonomy.identification import NO_IDENTIFICATION, Identification
 from barcodegui.taxonomy.ranks import Rank
 
-NO_VALUES: Mapping[str, Cell] = {}
 NONE_OF_THESE = "none of these"
 SHARED_PROBABILITY = (
     "All methods read the same barcodes and share one model of probability, so their agreement is not independent "
@@ -28,14 +27,16 @@ class Verdict(StrEnum):
     UNUSABLE = "unusable"
 
 
-class Candidate(NamedTuple):
+@value
+class Candidate:
     species: str
     probability: float  # that the sample belongs to it
     support: float  # the method's own score, from 0 to 1
     distance: float | None  # to its nearest specimen, in substitutions per site
     nearest: str  # that specimen's id
     specimens: int  # in the library
-    values: Mapping[str, Cell] = NO_VALUES  # the method's own columns, such as risk and θ
+    values: Mapping[str, Cell] = field(default_factory=dict)  # the method's own columns, such as risk and θ
+    _: KW_ONLY
     range_km: float | None = None  # from the sample to the species' nearest record, where both have coordinates
     listed: bool | None = None  # whether it is on the checklist, if there is one
 
@@ -45,7 +46,8 @@ def chance_of_none(candidates: Iterable[Candidate]) -> float:
     return max(0.0, 1 - sum(candidate.probability for candidate in candidates))
 
 
-class RankCall(NamedTuple):
+@value
+class RankCall:
     """The library's likeliest taxon at one rank, whether or not it is safe."""
 
     rank: Rank
@@ -61,7 +63,7 @@ class Decider(StrEnum):
     CHECKLIST = "checklist"
 
 
-@dataclass(frozen=True, slots=True)
+@value
 class LocusCall:
     locus: str
     species: str
@@ -70,7 +72,7 @@ class LocusCall:
     deciding: bool = False  # the reason quotes its distances
 
 
-@dataclass(frozen=True, slots=True)
+@value
 class Call:
     query: str
     verdict: Verdict

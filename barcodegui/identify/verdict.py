@@ -7,8 +7,9 @@ from itertools import islice
 from typing import NamedTuple
 
 from barcodegui.core.parameters import Settings, parameter
+from barcodegui.core.table import Cell
 from barcodegui.identify import reasons
-from barcodegui.identify.calls import NO_VALUES, Call, Candidate, Decider, LocusCall, Verdict
+from barcodegui.identify.calls import Call, Candidate, Decider, LocusCall, Verdict
 from barcodegui.identify.constants import (
     CONFLICT_GAP,
     DECIDING_ODDS,
@@ -37,6 +38,8 @@ LEAST_CANDIDATES, MOST_CANDIDATES = 3, 12  # beyond those that the barcode canno
 LEAST_PROBABILITY, LEAST_SUPPORT = 0.01, 0.05  # of a species worth listing
 LIKELY_GENUS = 0.5  # the probability from which its listed species are named as possibilities
 CLOSE_RIVAL, CONSPECIFIC = 0.03, 0.01  # distances
+
+_NO_VALUES: Mapping[str, Cell] = {}
 
 # These concern one read alone. A chimera or a mixture shows two species in the tube, which puts every locus in doubt.
 POOR_READ = frozenset(
@@ -314,7 +317,7 @@ class Judge:
                     distance=found.distance if found else None,
                     nearest=ids[found.specimen] if found else "",
                     specimens=sizes.item(species),
-                    values=vote.values.get(species, NO_VALUES),
+                    values=vote.values.get(species, _NO_VALUES),
                     range_km=None if range_km is None or math.isnan(range_km) else round(range_km, 1),
                     listed=bool(self.listed.species[species]) if self.listed else None,
                 )

@@ -5,10 +5,11 @@ another sample has that key. Calls, flags and decisions refer to samples by thei
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from enum import StrEnum
 
 from barcodegui.core.notices import Notice
+from barcodegui.core.values import value
 from barcodegui.io.records import Record
 
 
@@ -18,13 +19,11 @@ class SampleRole(StrEnum):
     POSITIVE_CONTROL = "positive control"
 
 
-@dataclass(slots=True, kw_only=True)
+@value
 class Sample:
-    """What is known of a sample apart from its sequences. No change of library alters it.
+    """What is known of a sample apart from its sequences. No change of library alters it."""
 
-    Treat as immutable. Like `Record`, it is not frozen only because frozen ones are slow to make.
-    """
-
+    _: KW_ONLY
     key: str
     label: str  # what the lab calls it; two samples may share one
     file: str = ""  # that of its first record

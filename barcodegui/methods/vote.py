@@ -6,9 +6,10 @@ from functools import lru_cache
 
 from barcodegui.core.job import Job
 from barcodegui.core.table import Cell, Table
+from barcodegui.core.values import value
 
 
-@dataclass(frozen=True, slots=True)
+@value
 class Vote:
     """Species are indices into `Training.species`. By default a vote has no pick."""
 

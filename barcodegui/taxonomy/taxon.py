@@ -1,11 +1,10 @@
 """A name, as far as it is known."""
 
-from dataclasses import dataclass
-
+from barcodegui.core.values import value
 from barcodegui.taxonomy.ranks import Rank
 
 
-@dataclass(frozen=True, slots=True)
+@value
 class Taxon:
     label: str = ""  # as written, with subgenus and authority
     genus: str = ""

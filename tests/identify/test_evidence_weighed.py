@@ -255,7 +255,7 @@ def judged(library, loci, votes):
     (chances,) = weigh_samples(library, samples_of(library, *loci), DEFAULT_METRIC, Job()).of(np.arange(1), Job())
     by_locus = {locus.name: Vote(pick, {pick: 1.0}) for locus, pick in zip(library.loci, votes, strict=True)}
     judge = Judge(library, Policy(), {})
-    return judge.call("q", Vote(0, {0: 1.0}), by_locus, chances._replace(species={0: 0.95}), ())
+    return judge.call("q", Vote(0, {0: 1.0}), by_locus, replace(chances, species={0: 0.95}), ())
 
 
 def test_a_nearer_unnamed_record_overrules_a_high_probability():

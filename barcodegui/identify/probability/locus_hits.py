@@ -1,7 +1,7 @@
 """What the library shows around each sequence, in the form that verdicts and checks read."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
@@ -123,7 +123,7 @@ def _with_species(hits: LocusHits, query: Codes, species: int, metric: Metric, j
         overlap=int(found.overlap[0, 0]),
         chance=0.0,
     )
-    return hits._replace(matches={**hits.matches, species: match})
+    return replace(hits, matches={**hits.matches, species: match})
 
 
 def _matched_outliers(reference: Reference, search: Search, metric: Metric, job: Job) -> dict[int, Outlier]:

@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import field, replace
 from functools import partial
 from typing import NamedTuple
 
 from barcodegui.core.arrays import Floats
+from barcodegui.core.values import value
 from barcodegui.identify.calls import RankCall
 from barcodegui.identify.probability.geography import PlaceKind
 from barcodegui.library.matches import Matches
@@ -29,7 +31,8 @@ def matches_from(found: Matches, training: Training, chances: Floats) -> Iterato
     return map(partial(tuple.__new__, Match), zip(*(column.tolist() for column in columns), strict=True))
 
 
-class LocusHits(NamedTuple):
+@value
+class LocusHits:
     """What the library shows around one sequence."""
 
     training: Training
@@ -57,17 +60,18 @@ class LocusHits(NamedTuple):
         return match.chance / (1 + math.exp(-self.known)) if match else 0.0
 
 
-class SpeciesProbabilities(NamedTuple):
+@value
+class SpeciesProbabilities:
     """Samples with the same sequences and place share one of these. One with no usable sequence has no `ranks`."""
 
     hits: Sequence[LocusHits] = ()  # at the best-stocked locus first
     sites: int = 0  # compared with the nearest specimen, over all loci
-    species: Mapping[int, float] = {}  # the likeliest first
+    species: Mapping[int, float] = field(default_factory=dict)  # the likeliest first
     ranks: Sequence[RankCall] = ()  # the likeliest taxon at each higher rank, highest first
     genera: Callable[[], Mapping[int, float]] = dict  # the probability of each genus by node, which is seldom needed
     by_barcode: Mapping[int, float] | None = None  # `species` without the place and the checklist, if either counts
     by_place: Mapping[int, float] | None = None  # and with the place alone, if that counts
-    range_km: Mapping[int, float] = {}  # from the sample to each species' nearest record
+    range_km: Mapping[int, float] = field(default_factory=dict)  # from the sample to each species' nearest record
     place: PlaceKind = PlaceKind.NONE  # what was known of it, and counted
     in_series: bool = False  # it would be likely to be of a known species, and other samples like it count against that
     unalignable: bool = False  # it is of the locus, but too distant for any pairwise alignment
@@ -104,7 +108,7 @@ class SpeciesProbabilities(NamedTuple):
         def support(seen: LocusHits) -> float:
             return sign * seen.support(likeliest) if likeliest in seen.matches else math.inf
 
-        return self._replace(hits=sorted(self.hits, key=support))
+        return replace(self, hits=sorted(self.hits, key=support))
 
     def as_near_as(self, species: int) -> list[int]:
         """Other species that no sequence of the sample puts further off than this one."""

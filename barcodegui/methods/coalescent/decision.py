@@ -8,6 +8,7 @@ import numpy as np
 from barcodegui.core.arrays import Bools, Floats
 from barcodegui.core.job import Job
 from barcodegui.core.table import Cell
+from barcodegui.core.values import value
 from barcodegui.methods.vote import Vote, majority
 
 NATS_PER_DIFFERENCE = 3.0  # about the least that one more mutation costs
@@ -32,7 +33,7 @@ class Fit:
     nearness: float = 1.0  # that distance as a weight, from 1 at a record towards 0
 
 
-@dataclass(frozen=True, slots=True)
+@value
 class Posterior(Vote):
     """A vote that keeps what is needed to multiply it with those of other loci."""
 
