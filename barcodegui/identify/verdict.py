@@ -126,7 +126,7 @@ class Judge:
             nearest=reference.ids[nearest.specimen],
             distance=nearest.distance,
             overlap=nearest.overlap,
-            candidates=self._candidates(listed, vote, chances),
+            candidates=self._candidates(listed, vote, told),
             tied=tuple(names[species] for species in vote.tied),
             loci=loci,
             flags=flags,

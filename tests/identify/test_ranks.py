@@ -45,6 +45,17 @@ def test_a_sample_is_named_to_the_lowest_taxon_that_the_library_has(aligned):
         assert ladder == sorted(ladder, reverse=True)
 
 
+def test_the_little_doubt_of_a_sure_sample_goes_to_the_taxa_of_its_match():
+    calls = run(WORLD.library(~FIRST), WORLD.codes[FIRST], missing_share=0.2).calls
+    sure = [(call, 1 - sum(one.probability for one in call.candidates)) for call in calls if call.probability > 0.975]
+    assert any(doubt > 0.005 for _, doubt in sure)
+    for call, doubt in sure:
+        family, genus = call.ranks[-2:]
+        assert genus.name == call.named.taxa[0].genus
+        assert genus.probability == pytest.approx(min(0.999, 1 - doubt / 10), abs=0.0005)
+        assert family.probability == 0.999
+
+
 @pytest.mark.parametrize(
     ("genus", "family", "label"), [(0.9, 0.95, "Gaaaaus sp."), (0.89, 0.95, "Faaaaidae"), (0.6, 0.89, "")]
 )
