@@ -10,7 +10,7 @@ from barcodegui.core.alignment import haplotypes
 from barcodegui.core.arrays import Codes, Floats, Ints, Words, aligned_zeros, group_members
 from barcodegui.core.distance import SATURATED, Metric, P, corrected_distance, enough_overlap, listed_distances
 from barcodegui.core.job import Job
-from barcodegui.core.kernels import borrowed, inline, kernel
+from barcodegui.core.kernels import borrowed, inline, kernel, popcount
 from barcodegui.core.memo import Memo
 from barcodegui.core.planes import (
     BLOCK,
@@ -24,6 +24,7 @@ from barcodegui.core.planes import (
 
 GROUP, ROW, OVERLAP, DIFFERENCES, COUNT, SECOND = range(6)
 MILLIONTHS = 1e6  # the unit of SECOND, which shares an array with whole numbers
+_FEW_RIVALS = 4  # in a block, which are quicker to compare one by one
 
 
 @dataclass(frozen=True, eq=False)
@@ -224,15 +225,15 @@ def _scan(
         for query in range(start, stop):
             share = shares[query - start]
             most = int(share * query_lengths[query] + 1e-6)
-            # The most variable sites come first, and often leave no rival for which to count the rest.
+            # The most variable sites come first, and often leave too few rivals to count the rest for all.
             for lane in range(BLOCK):
                 differences[lane] = 0
             add_block_differences(by_query[query], blocks, block, 0, words // 2, differences)
-            if not _within(differences, 0, most) | _within(differences, 64, most):
-                continue
-            add_block_differences(by_query[query], blocks, block, words // 2, words, differences)
-            for first in range(0, BLOCK, 64):
-                marks = _within(differences, first, most)
+            rivals = _within(differences, 0, most), _within(differences, 64, most)
+            if popcount(rivals[0]) + popcount(rivals[1]) > _FEW_RIVALS:
+                add_block_differences(by_query[query], blocks, block, words // 2, words, differences)
+                rivals = _within(differences, 0, most), _within(differences, 64, most)
+            for first, marks in ((0, rivals[0]), (64, rivals[1])):
                 while marks:
                     lane, marks = first + lowest_bit(marks), marks & marks - np.uint64(1)
                     haplotype = block * BLOCK + lane

@@ -24,8 +24,9 @@ class Matches(Hits):
 
     @classmethod
     def of(cls, hits: Hits) -> "Matches":
-        held = hits.group >= 0
-        return cls(hits.distance[held], hits.facts[held], np.nonzero(held)[0], len(held))
+        (queries, keep), facts = hits.distance.shape, hits.facts.reshape(-1, hits.facts.shape[2])
+        slots = cls(hits.distance.ravel(), facts, np.repeat(np.arange(queries), keep), queries)
+        return slots.only(slots.group >= 0)
 
     @classmethod
     def merged(cls, parts: Sequence["Matches"]) -> "Matches":
@@ -50,7 +51,8 @@ class Matches(Hits):
         return self.facts[:, SECOND] / MILLIONTHS
 
     def only(self, entries: Ints | Bools) -> "Matches":
-        return Matches(self.distance[entries], self.facts[entries], self.query[entries], self.queries)
+        indices = np.flatnonzero(entries) if entries.dtype == np.bool_ else entries
+        return Matches(self.distance[indices], self.facts.take(indices, axis=0), self.query[indices], self.queries)
 
     def entries_of(self, queries: Ints) -> tuple[Ints, Ints]:
         """The entries of these queries, and the index in `queries` of each."""

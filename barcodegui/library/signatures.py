@@ -14,7 +14,7 @@ from barcodegui.core.kernels import inline, kernel
 SIGNATURE_KMER = 7
 SIGNATURE_SMOOTHING = 3.0  # species with the library's own frequencies, which are added to every taxon
 _KMER_SCALE = 0.1  # overlapping k-mers repeat each other, so this brings their fits to the scale of sites
-_PAIRS = 4096  # for one thread at a time
+_PAIRS = 2048  # for one thread at a time
 _RUN = 32  # factors that are multiplied before a logarithm is taken
 
 
