@@ -6,9 +6,9 @@ from barcodegui.auditing.findings import Finding, Problem
 from barcodegui.auditing.mislabels import split_threshold, usual_conspecific_distance
 from barcodegui.auditing.monophyly import intruders
 from barcodegui.core.arrays import Bools, Ints
+from barcodegui.core.components import components
 from barcodegui.core.job import Job
 from barcodegui.core.text import listed
-from barcodegui.library.linkage import components
 from barcodegui.library.species_distances import Profile, Survey
 
 

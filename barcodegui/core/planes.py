@@ -129,6 +129,15 @@ def add_block_differences(ours: Words, theirs: Words, block: int, first: int, la
                 differences[j] += popcount(different & known & theirs[block, word, KNOWN, j])
 
 
+@inline
+def lanes_within(differences: Ints, first: int, most: int) -> np.uint64:
+    """A bit for each of 64 lanes that has at most so many differences."""
+    marks = np.uint64(0)
+    for lane in range(64):
+        marks |= np.uint64(differences[np.uint64(first + lane)] <= most) << np.uint64(lane)
+    return marks
+
+
 @kernel
 def compare_block(ours: Words, i: int, theirs: Words, block: int, counts: Ints) -> None:
     """The first three counts of `compare_pair`, for each of a block, as one number with FIELD bits for each."""

@@ -10,12 +10,13 @@ from barcodegui.core.alignment import haplotypes
 from barcodegui.core.arrays import Codes, Floats, Ints, Words, aligned_zeros, group_members
 from barcodegui.core.distance import SATURATED, Metric, P, corrected_distance, enough_overlap, listed_distances
 from barcodegui.core.job import Job
-from barcodegui.core.kernels import borrowed, inline, kernel, popcount
+from barcodegui.core.kernels import borrowed, kernel, popcount
 from barcodegui.core.memo import Memo
 from barcodegui.core.planes import (
     BLOCK,
     add_block_differences,
     compare_pair,
+    lanes_within,
     lowest_bit,
     pack,
     planes_of,
@@ -188,15 +189,6 @@ def _comes_before(distances: Floats, facts: Ints, index: int, distance: float, o
     return bool(overlap > facts[index, OVERLAP] or (overlap == facts[index, OVERLAP] and group < facts[index, GROUP]))
 
 
-@inline
-def _within(differences: Ints, first: int, most: int) -> np.uint64:
-    """A bit for each of 64 lanes that has at most so many differences."""
-    marks = np.uint64(0)
-    for lane in range(64):
-        marks |= np.uint64(differences[np.uint64(first + lane)] <= most) << np.uint64(lane)
-    return marks
-
-
 @kernel
 def _scan(
     by_query: Words,
@@ -229,10 +221,10 @@ def _scan(
             for lane in range(BLOCK):
                 differences[lane] = 0
             add_block_differences(by_query[query], blocks, block, 0, words // 2, differences)
-            rivals = _within(differences, 0, most), _within(differences, 64, most)
+            rivals = lanes_within(differences, 0, most), lanes_within(differences, 64, most)
             if popcount(rivals[0]) + popcount(rivals[1]) > _FEW_RIVALS:
                 add_block_differences(by_query[query], blocks, block, words // 2, words, differences)
-                rivals = _within(differences, 0, most), _within(differences, 64, most)
+                rivals = lanes_within(differences, 0, most), lanes_within(differences, 64, most)
             for first, marks in ((0, rivals[0]), (64, rivals[1])):
                 while marks:
                     lane, marks = first + lowest_bit(marks), marks & marks - np.uint64(1)

@@ -14,7 +14,7 @@ from barcodegui.identify.clusters.codes import give_codes, merge, split_off
 from barcodegui.identify.clusters.delimit import cluster_samples
 from barcodegui.identify.clusters.members import suggest_specimens
 from barcodegui.identify.clusters.thresholds import library_gap, match_ratio
-from barcodegui.library import linkage
+from barcodegui.library import aligned_links
 from barcodegui.library.linkage import link_rows
 from barcodegui.library.samples import Sample, SampleRole
 from barcodegui.library.specimens import Effect, Flag, FlagKind
@@ -48,8 +48,10 @@ def together(labels):
 
 
 @pytest.mark.parametrize("reach", [0.003, 0.02, 0.08])
-def test_the_links_are_a_minimum_spanning_forest_of_the_full_matrix(reach, monkeypatch):
-    monkeypatch.setattr(linkage, "_PAIRS_PER_STEP", 5000)
+@pytest.mark.parametrize("part", [30, 1000])
+def test_the_links_are_a_minimum_spanning_forest_of_the_full_matrix(reach, part, monkeypatch):
+    for name, value in {"_PAIRS_PER_STEP": 5000, "_PART": part, "_QUERIES": 100}.items():
+        monkeypatch.setattr(aligned_links, name, value)
     codes = simulate(species=20, specimens=20, between=0.025, within=0.004)[1]
     codes[::3, :60] = 0
     found = link_rows(make_samples(codes).loci[0], reach, Job())
@@ -57,6 +59,18 @@ def test_the_links_are_a_minimum_spanning_forest_of_the_full_matrix(reach, monke
     expected = np.sort(minimum_spanning_tree(np.where(matrix <= reach, matrix + 1, 0)).data - 1)
     assert found.lengths == pytest.approx(expected, abs=1e-9)
     assert np.array_equal(found.lengths, matrix[found.ends[:, 0], found.ends[:, 1]])
+
+
+@pytest.mark.parametrize("species", [1, 8])
+def test_linking_in_parts_gives_the_same_tree_with_fragments_and_large_species(species, monkeypatch):
+    codes = simulate(species=species, specimens=600 // species, between=0.06, within=0.006)[1]
+    codes[::7, 150:] = codes[3::7, :250] = 0
+    locus = make_samples(codes).loci[0]
+    whole = link_rows(locus, 0.08, Job())
+    monkeypatch.setattr(aligned_links, "_PART", 20)
+    parted = link_rows(locus, 0.08, Job())
+    assert np.array_equal(parted.lengths, whole.lengths)
+    assert np.array_equal(parted.groups(parted.lengths < 0.03), whole.groups(whole.lengths < 0.03))
 
 
 @pytest.mark.parametrize("aligned", [True, False])

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from barcodegui.core.arrays import Bools, Floats, Ints, group_members
-from barcodegui.library.linkage import components
+from barcodegui.core.components import components
 
 FIXED_THRESHOLDS = (0.01, 0.02, 0.03, 0.04, 0.05)
 LEAST_AGREEING = 4  # A cluster that fewer of the fixed thresholds give is unstable.

@@ -8,9 +8,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from barcodegui.core.components import components
 from barcodegui.core.errors import InputError
 from barcodegui.identify.clusters.clustering import Change, Clustering
-from barcodegui.library.linkage import components
 
 _LETTERS = "BCDFGHJKLNPQRSTVXZ"  # No three of these spell a word, or a month that a spreadsheet would make a date of.
 _DIGITS = re.compile(r"\d+")

@@ -5,13 +5,14 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from barcodegui.core.arrays import Bools, Ints, group_members
+from barcodegui.core.components import find_root
 from barcodegui.core.job import Job
 from barcodegui.core.kernels import kernel
 from barcodegui.identify.calls import Call, Verdict
 from barcodegui.identify.clusters.clustering import LINK_UNIT, Clustering, SetAside
 from barcodegui.identify.clusters.codes import give_codes
 from barcodegui.identify.clusters.thresholds import REACH, LibraryGap, library_gap, link_terms, within_species
-from barcodegui.library.linkage import Linkage, find_root, link_rows
+from barcodegui.library.linkage import Linkage, link_rows
 from barcodegui.library.specimens import Flag, FlagKind, Locus, Reference, Samples
 from barcodegui.taxonomy.ranks import Rank
 
