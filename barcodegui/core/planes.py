@@ -8,6 +8,7 @@ from barcodegui.core.arrays import Codes, Floats, Ints, Words, aligned_zeros
 from barcodegui.core.kernels import inline, kernel, popcount
 
 BLOCK = 128  # sequences stored side by side: a block fits the cache and its loops vectorise
+FEW_RIVALS = 4  # So few sequences of a block are quicker to compare one by one than with all the others.
 FIELD = 21  # bits, enough to count the alleles of a million sites
 KNOWN, PYRIMIDINE, KETO = 0, 1, 2  # keto bases are G and T
 

@@ -14,6 +14,7 @@ from barcodegui.core.kernels import borrowed, kernel, popcount
 from barcodegui.core.memo import Memo
 from barcodegui.core.planes import (
     BLOCK,
+    FEW_RIVALS,
     add_block_differences,
     compare_pair,
     lanes_within,
@@ -25,7 +26,6 @@ from barcodegui.core.planes import (
 
 GROUP, ROW, OVERLAP, DIFFERENCES, COUNT, SECOND = range(6)
 MILLIONTHS = 1e6  # the unit of SECOND, which shares an array with whole numbers
-_FEW_RIVALS = 4  # in a block, which are quicker to compare one by one
 
 
 @dataclass(frozen=True, eq=False)
@@ -222,7 +222,7 @@ def _scan(
                 differences[lane] = 0
             add_block_differences(by_query[query], blocks, block, 0, words // 2, differences)
             rivals = lanes_within(differences, 0, most), lanes_within(differences, 64, most)
-            if popcount(rivals[0]) + popcount(rivals[1]) > _FEW_RIVALS:
+            if popcount(rivals[0]) + popcount(rivals[1]) > FEW_RIVALS:
                 add_block_differences(by_query[query], blocks, block, words // 2, words, differences)
                 rivals = lanes_within(differences, 0, most), lanes_within(differences, 64, most)
             for first, marks in ((0, rivals[0]), (64, rivals[1])):

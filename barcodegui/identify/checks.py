@@ -23,6 +23,7 @@ from barcodegui.library.samples import SampleRole
 from barcodegui.library.specimens import Effect, Flag, FlagKind, Reference, Samples
 
 Raised = Iterator[tuple[int, Flag]]  # the index of a sample, and a flag for it
+_BATCH = 512
 _GAUGED_ROWS = 500
 _MIXED_RIVALS = 4  # species that are tried as the second part of a mixture
 
@@ -37,8 +38,12 @@ class Checked:
     metric: Metric
     job: Job
 
-    def chances(self, samples: Ints) -> Iterator[tuple[int, SpeciesProbabilities]]:
-        return zip(samples.tolist(), self.weighed.of(samples, self.job), strict=True)
+    def chances(self, samples: Ints, job: Job) -> Iterator[tuple[int, SpeciesProbabilities]]:
+        """The evidence is spelt out for a few of these samples at a time, which saves memory and time."""
+        for start in range(0, len(samples), _BATCH):
+            job.report(start / len(samples))
+            batch = samples[start : start + _BATCH]
+            yield from zip(batch.tolist(), self.weighed.of(batch, job), strict=True)
 
     def samples_with(self, test: Callable[[SearchHits], Bools]) -> Ints:
         """Those with a sequence that passes a test, which answers for each query of a search."""
@@ -57,7 +62,7 @@ def far_from_everything(run: Checked) -> Raised:
 
 def odd_references(run: Checked) -> Raised:
     reference = run.reference
-    for index, chances in run.chances(run.samples_with(lambda hits: hits.on_outlier)):
+    for index, chances in run.chances(run.samples_with(lambda hits: hits.on_outlier), run.job):
         for seen in chances.hits:
             if seen.outlier:
                 specimen = seen.first.specimen
@@ -79,8 +84,7 @@ def mixtures(run: Checked) -> Raised:
         some = theirs.alignment.codes[spaced(len(theirs.owners), _GAUGED_ROWS)]
         heterozygous = _are_mixed(some).sum() > HETEROZYGOUS_SHARE * len(some)
         rows = np.flatnonzero(_are_mixed(codes))
-        for row, (index, chances) in zip(rows.tolist(), run.chances(locus.owners[rows]), strict=True):
-            run.job.check()
+        for row, (index, chances) in zip(rows.tolist(), run.chances(locus.owners[rows], run.job), strict=True):
             hits = chances.hits
             for seen in hits if len(hits) == 1 or not heterozygous else ():
                 if seen.locus_name == locus.name and (flag := _mixture(run.reference, seen, codes[row])):

@@ -1,7 +1,7 @@
 """From a method's vote and the probabilities to what may go on the label."""
 
 import math
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import NamedTuple
@@ -86,7 +86,7 @@ class Ruling(NamedTuple):
 class Judge:
     reference: Reference
     policy: Policy
-    spreads: Mapping[tuple[Training, int], float]  # the greatest distance within each species that needs explaining
+    spread: Callable[[Training, int], float]  # the greatest distance within a species, or NaN
     listed: Listed | None = None
 
     def call(
@@ -126,7 +126,7 @@ class Judge:
             nearest=reference.ids[nearest.specimen],
             distance=nearest.distance,
             overlap=nearest.overlap,
-            candidates=self._candidates(listed, vote, told),
+            candidates=self._candidates(listed, vote, chances),
             tied=tuple(names[species] for species in vote.tied),
             loci=loci,
             flags=flags,
@@ -265,7 +265,7 @@ class Judge:
 
     def _why_unsure(self, chances: SpeciesProbabilities, species: int, only_cause: bool) -> str:
         seen, distance = chances.hits[0], chances.distance(species)
-        spread = self.spreads.get((seen.training, species), math.nan)
+        spread = self.spread(seen.training, species)
         rival = next((s for s, near in seen.matches.items() if s != species and near.distance < CLOSE_RIVAL), None)
         asides = reasons.asides(self.reference, chances, rival)
         if self.listed and not self.listed.species[species]:

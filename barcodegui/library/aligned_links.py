@@ -1,14 +1,17 @@
 """The minimum spanning forest of aligned haplotypes."""
 
+from threading import Lock
+
 import numpy as np
 
 from barcodegui.core.arrays import Bools, Codes, Floats, Ints, Words, aligned_zeros, group_members
-from barcodegui.core.components import components, find_root
+from barcodegui.core.components import find_root, unite
 from barcodegui.core.distance import DEFAULT_METRIC, K2P, corrected_distance, enough_overlap
 from barcodegui.core.job import Job
 from barcodegui.core.kernels import borrowed, inline, kernel, popcount
 from barcodegui.core.planes import (
     BLOCK,
+    FEW_RIVALS,
     Planes,
     add_block_differences,
     compare_pair,
@@ -19,7 +22,6 @@ from barcodegui.core.planes import (
     variable_sites_first,
 )
 
-_FEW_RIVALS = 4  # in a block, below which it is quicker to finish their comparisons one by one
 _PAIRS_PER_STEP = 30_000_000  # between two looks at Cancel
 _PART = 4096  # haplotypes, whose planes fit the processor's cache
 _QUERIES = 256  # that are compared with one block while it is at hand
@@ -48,15 +50,16 @@ def aligned_links(codes: Codes, fragments: Bools, diploid: bool, reach: float, j
 def _separate_parts(planes: Planes, reach: float, job: Job) -> list[Ints]:
     """Sets of rows, the largest first, each of which holds whole groups of those that chains of close pairs connect."""
     by_sequence, least = planes.by_sequence(), DEFAULT_METRIC.min_overlap * planes.copies
+    groups, lock = np.arange(len(planes)), Lock()  # each row's group, as its first row
 
-    def connect(start: int, stop: int) -> Ints:
+    def connect(start: int, stop: int) -> None:
         roots, differences = np.arange(stop), aligned_zeros((BLOCK,), np.int64)
         _connect(by_sequence, planes.blocks, planes.lengths, least, reach, start, differences, roots)
         joined = np.flatnonzero(roots != np.arange(stop))
-        return np.array([joined, roots[joined]])
+        with lock:
+            unite(np.column_stack([joined, roots[joined]]), groups, np.zeros(len(joined), np.uint8))
 
-    pairs = np.hstack(job.map_ranges(connect, len(planes), _QUERIES))
-    groups = components(len(planes), *pairs)
+    job.map_ranges(connect, len(planes), _QUERIES)
     part_of_group = np.cumsum(np.bincount(groups)) // _PART
     members, starts = group_members(part_of_group[groups], part_of_group[-1] + 1)
     return sorted(filter(len, np.split(members, starts[1:-1])), key=len, reverse=True)
@@ -78,7 +81,7 @@ def _connect(
             for lane in range(BLOCK):
                 differences[lane] = 0
             rivals, word = (~np.uint64(0), ~np.uint64(0)), 0
-            while word < words and popcount(rivals[0]) + popcount(rivals[1]) > _FEW_RIVALS:
+            while word < words and popcount(rivals[0]) + popcount(rivals[1]) > FEW_RIVALS:
                 end = min(words, word + (2 if word else 3))
                 add_block_differences(ours[query], blocks, block, word, end, differences)
                 rivals, word = (lanes_within(differences, 0, most), lanes_within(differences, 64, most)), end
@@ -169,7 +172,7 @@ def _grow_forest(
             block_limits = limits[start : start + BLOCK]
             for lane in range(BLOCK):
                 differences[lane] = 0
-            while word < words and rivals > _FEW_RIVALS:
+            while word < words and rivals > FEW_RIVALS:
                 end = min(words, word + (1 if word else 2))
                 add_block_differences(planes_of(blocks, last), blocks, block, word, end, differences)
                 rivals, word = 0, end

@@ -337,7 +337,6 @@ def test_the_figures_open_on_the_locus_that_the_reason_quotes(user, tmp_path):
     call = user.queue.review.calls["q"]
     assert call.loci[0].locus == "matK" and "those at rbcL" in call.reason
     assert user.evidence.evidence.locus == user.evidence.locus.currentData() == "rbcL"
-    assert any(f"{rival.species}, is {rival.distance:.1%} away" in call.reason for rival in call.candidates)
 
 
 def test_only_the_names_among_the_candidates_are_in_italics(reviewer):

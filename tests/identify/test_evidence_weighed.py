@@ -250,11 +250,20 @@ def test_a_call_holds_a_record_of_every_species_that_its_reason_names():
     assert beyond
 
 
+def test_a_reason_gives_the_spread_of_a_likely_species_whose_read_is_in_doubt():
+    library = library_of(NAMES, CODES)
+    samples = samples_of(library, CODES[:1])
+    doubted = replace(samples, flags={samples.ids[0]: (Flag(FlagKind.SHORT, "It is short.", Effect.DOUBT),)})
+    (call,) = assign(library, doubted, make_method("knn"), Job()).calls
+    assert call.probability > 0.9
+    assert f"its own 5 specimens differ by at most {distances_between(CODES[:5], CODES[:5]).max():.1%}" in call.reason
+
+
 def judged(library, loci, votes):
     """The call on one sample whose species is taken to be the first with 95%, whatever the calibration says."""
     (chances,) = weigh_samples(library, samples_of(library, *loci), DEFAULT_METRIC, Job()).of(np.arange(1), Job())
     by_locus = {locus.name: Vote(pick, {pick: 1.0}) for locus, pick in zip(library.loci, votes, strict=True)}
-    judge = Judge(library, Policy(), {})
+    judge = Judge(library, Policy(), lambda *_: np.nan)
     return judge.call("q", Vote(0, {0: 1.0}), by_locus, replace(chances, species={0: 0.95}), ())
 
 

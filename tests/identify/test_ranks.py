@@ -61,7 +61,7 @@ def test_the_little_doubt_of_a_sure_sample_goes_to_the_taxa_of_its_match():
 )
 def test_a_taxon_is_safe_from_ninety_per_cent(genus, family, label):
     ranks = RankCall(Rank.FAMILY, "Faaaaidae", family), RankCall(Rank.GENUS, "Gaaaaus", genus)
-    judge = Judge(WORLD.library(ROWS < 12), Policy(), {})
+    judge = Judge(WORLD.library(ROWS < 12), Policy(), lambda *_: np.nan)
     call = judge.call("q", None, {}, SpeciesProbabilities(ranks=ranks, unalignable=True), ())
     assert (call.verdict, call.identification) == (Verdict.UNKNOWN, label)
     assert call.identification_probability == {"Gaaaaus sp.": genus, "Faaaaidae": family}.get(label)

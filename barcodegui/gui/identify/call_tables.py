@@ -29,7 +29,7 @@ FORMATS: Formats = {
 }
 TIPS = {
     "probability": "The chance that the sample is of this species, allowing for species that the library lacks",
-    "distance": "From the sample to the nearest specimen. A candidate's is at the locus that the reason quotes.",
+    "distance": "From the sample to the nearest specimen. A candidate's is at the locus that has most references.",
     "specimens": "How many the library has of this species",
     "km": "From the sample's site to the nearest record of this species",
     "listed": "Whether the species is on the checklist",

@@ -41,7 +41,7 @@ class Ladder:
     def climb(self, sequences: Sequence[Sequences], counts: Floats, job: Job) -> list[MissingShare]:
         """Share out what is left at each rank in turn, and return the share of samples whose taxon is missing there.
 
-        A sample that is all but sure to be of a known species can else only be a close relative of its best match.
+        Where very little is left, most of it goes to the taxa of the sample's best match, with no search of relatives.
         A sample's sequences have equal say, and it counts as `counts` samples when those shares are learnt.
         """
         ranks, found = asked_ranks(self._reference), []

@@ -62,7 +62,7 @@ class LocusHits:
 
 @value
 class SpeciesProbabilities:
-    """Samples with the same sequences and place share one of these. One with no usable sequence has no `ranks`."""
+    """A sample with no usable sequence has no `ranks`."""
 
     hits: Sequence[LocusHits] = ()  # at the best-stocked locus first
     sites: int = 0  # compared with the nearest specimen, over all loci
