@@ -337,6 +337,7 @@ def test_the_figures_open_on_the_locus_that_the_reason_quotes(user, tmp_path):
     call = user.queue.review.calls["q"]
     assert call.loci[0].locus == "matK" and "those at rbcL" in call.reason
     assert user.evidence.evidence.locus == user.evidence.locus.currentData() == "rbcL"
+    assert user.evidence.candidates.table.columns == ("species", "probability", "specimens")
 
 
 def test_only_the_names_among_the_candidates_are_in_italics(reviewer):

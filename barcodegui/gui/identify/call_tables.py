@@ -29,7 +29,7 @@ FORMATS: Formats = {
 }
 TIPS = {
     "probability": "The chance that the sample is of this species, allowing for species that the library lacks",
-    "distance": "From the sample to the nearest specimen. A candidate's is at the locus that has most references.",
+    "distance": "From the sample to the nearest specimen",
     "specimens": "How many the library has of this species",
     "km": "From the sample's site to the nearest record of this species",
     "listed": "Whether the species is on the checklist",
@@ -44,7 +44,10 @@ TIPS = {
 
 
 def candidates_table(call: Call) -> Table:
-    """The columns on places and on the checklist appear only where there are such."""
+    """The columns on places and on the checklist appear only where there are such.
+
+    A sample with several loci has no one distance, so the tables of loci and of nearest specimens give those.
+    """
     candidates = call.candidates
     columns: dict[str, list[Cell]] = {
         "species": [one.species for one in candidates],
@@ -52,6 +55,8 @@ def candidates_table(call: Call) -> Table:
         "distance": [one.distance for one in candidates],
         "specimens": [one.specimens for one in candidates],
     }
+    if len(call.loci) > 1:
+        del columns["distance"]
     if any(one.range_km is not None for one in candidates):
         columns["km"] = [one.range_km for one in candidates]
     if any(one.listed is not None for one in candidates):
