@@ -131,7 +131,7 @@ def add_block_differences(ours: Words, theirs: Words, block: int, first: int, la
 
 
 @inline
-def lanes_within(differences: Ints, first: int, most: int) -> np.uint64:
+def _lanes_within(differences: Ints, first: int, most: int) -> np.uint64:
     """A bit for each of 64 lanes that has at most so many differences."""
     marks = np.uint64(0)
     for lane in range(64):
@@ -139,15 +139,33 @@ def lanes_within(differences: Ints, first: int, most: int) -> np.uint64:
     return marks
 
 
+@inline
+def block_rivals(
+    ours: Words, theirs: Words, block: int, most: int, step: int, differences: Ints
+) -> tuple[np.uint64, np.uint64]:
+    """A bit for each sequence of a block, by halves of it, that may differ from ours at no more than so many sites.
+
+    `differences` are counted `step` words at a time, until few rivals are left. The variable sites should come first.
+    """
+    for lane in range(BLOCK):
+        differences[lane] = 0
+    rivals = ~np.uint64(0), ~np.uint64(0)
+    for word in range(0, len(ours), step):
+        add_block_differences(ours, theirs, block, word, min(len(ours), word + step), differences)
+        rivals = _lanes_within(differences, 0, most), _lanes_within(differences, 64, most)
+        if popcount(rivals[0]) + popcount(rivals[1]) <= FEW_RIVALS:
+            break
+    return rivals
+
+
 @kernel
 def compare_block(ours: Words, i: int, theirs: Words, block: int, counts: Ints) -> None:
     """The first three counts of `compare_pair`, for each of a block, as one number with FIELD bits for each."""
     for j in range(BLOCK):
         counts[j] = 0
-    for word in range(ours.shape[1]):
-        known = ours[i // BLOCK, word, KNOWN, i % BLOCK]
-        pyrimidine = ours[i // BLOCK, word, PYRIMIDINE, i % BLOCK]
-        keto = ours[i // BLOCK, word, KETO, i % BLOCK]
+    own = planes_of(ours, i)
+    for word in range(len(own)):
+        known, pyrimidine, keto = own[word, KNOWN], own[word, PYRIMIDINE], own[word, KETO]
         if known:
             for j in range(BLOCK):
                 both = known & theirs[block, word, KNOWN, j]

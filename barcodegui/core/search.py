@@ -10,19 +10,9 @@ from barcodegui.core.alignment import haplotypes
 from barcodegui.core.arrays import Codes, Floats, Ints, Words, aligned_zeros, group_members
 from barcodegui.core.distance import SATURATED, Metric, P, corrected_distance, enough_overlap, listed_distances
 from barcodegui.core.job import Job
-from barcodegui.core.kernels import borrowed, kernel, popcount
+from barcodegui.core.kernels import borrowed, kernel
 from barcodegui.core.memo import Memo
-from barcodegui.core.planes import (
-    BLOCK,
-    FEW_RIVALS,
-    add_block_differences,
-    compare_pair,
-    lanes_within,
-    lowest_bit,
-    pack,
-    planes_of,
-    variable_sites_first,
-)
+from barcodegui.core.planes import BLOCK, block_rivals, compare_pair, lowest_bit, pack, planes_of, variable_sites_first
 
 GROUP, ROW, OVERLAP, DIFFERENCES, COUNT, SECOND = range(6)
 MILLIONTHS = 1e6  # the unit of SECOND, which shares an array with whole numbers
@@ -211,20 +201,13 @@ def _scan(
 ) -> None:
     by_query, blocks, differences = borrowed((by_query, blocks, differences))
     frequencies, distances, facts = borrowed((frequencies, distances, facts))
-    last, words = distances.shape[1] - 1, blocks.shape[1]
+    last, half = distances.shape[1] - 1, blocks.shape[1] // 2 + 1
     shares = np.ones(stop - start)  # of its sites, the most at which a better hit can differ from each query
     for block in range(len(blocks)):
         for query in range(start, stop):
             share = shares[query - start]
             most = int(share * query_lengths[query] + 1e-6)
-            # The most variable sites come first, and often leave too few rivals to count the rest for all.
-            for lane in range(BLOCK):
-                differences[lane] = 0
-            add_block_differences(by_query[query], blocks, block, 0, words // 2, differences)
-            rivals = lanes_within(differences, 0, most), lanes_within(differences, 64, most)
-            if popcount(rivals[0]) + popcount(rivals[1]) > FEW_RIVALS:
-                add_block_differences(by_query[query], blocks, block, words // 2, words, differences)
-                rivals = lanes_within(differences, 0, most), lanes_within(differences, 64, most)
+            rivals = block_rivals(by_query[query], blocks, block, most, half, differences)
             for first, marks in ((0, rivals[0]), (64, rivals[1])):
                 while marks:
                     lane, marks = first + lowest_bit(marks), marks & marks - np.uint64(1)

@@ -8,14 +8,14 @@ from barcodegui.core.arrays import Bools, Codes, Floats, Ints, Words, aligned_ze
 from barcodegui.core.components import find_root, unite
 from barcodegui.core.distance import DEFAULT_METRIC, K2P, corrected_distance, enough_overlap
 from barcodegui.core.job import Job
-from barcodegui.core.kernels import borrowed, inline, kernel, popcount
+from barcodegui.core.kernels import borrowed, inline, kernel
 from barcodegui.core.planes import (
     BLOCK,
     FEW_RIVALS,
     Planes,
     add_block_differences,
+    block_rivals,
     compare_pair,
-    lanes_within,
     lowest_bit,
     pack,
     planes_of,
@@ -24,6 +24,7 @@ from barcodegui.core.planes import (
 
 _PAIRS_PER_STEP = 30_000_000  # between two looks at Cancel
 _PART = 4096  # haplotypes, whose planes fit the processor's cache
+_WORDS_PER_STEP = 3  # of 64 sites each, which put most unrelated sequences out of reach
 _QUERIES = 256  # that are compared with one block while it is at hand
 
 
@@ -71,20 +72,14 @@ def _connect(
 ) -> None:
     """Join each sequence from `start` on to the earlier ones whose p-distance is within reach. No K2P is less."""
     ours, blocks, differences, roots = borrowed((ours, blocks, differences, roots))
-    words, stop = blocks.shape[1], len(roots)
+    stop = len(roots)
     for block in range((stop + BLOCK - 1) // BLOCK):
         joined = -1  # a sequence whose group is known to hold this whole block
         for query in range(max(start, block * BLOCK + 1), stop):
             most, own, met = int(reach * lengths[query] + 1e-6), find_root(roots, query), 0
             if joined >= 0 and find_root(roots, joined) == own:
                 continue
-            for lane in range(BLOCK):
-                differences[lane] = 0
-            rivals, word = (~np.uint64(0), ~np.uint64(0)), 0
-            while word < words and popcount(rivals[0]) + popcount(rivals[1]) > FEW_RIVALS:
-                end = min(words, word + (2 if word else 3))
-                add_block_differences(ours[query], blocks, block, word, end, differences)
-                rivals, word = (lanes_within(differences, 0, most), lanes_within(differences, 64, most)), end
+            rivals = block_rivals(ours[query], blocks, block, most, _WORDS_PER_STEP, differences)
             for first, marks in ((block * BLOCK, rivals[0]), (block * BLOCK + 64, rivals[1])):
                 while marks:
                     other, marks = first + lowest_bit(marks), marks & marks - np.uint64(1)

@@ -60,9 +60,9 @@ def _in_both_halves(
     sequences: Sequence[str], rows: Ints, placed: Placed, locus: Locus, matcher: Matcher, job: Job
 ) -> Ints:
     """An unaligned record is not trimmed, so each half of an unusually long one is searched for."""
-    usual, theirs = usual_length(locus), measure(locus.alignment.codes[spaced(len(locus.alignment), 500)])[0]
+    usual, theirs = usual_length(locus), measure(locus.alignment.codes, rows=spaced(len(locus.alignment), 500))[0]
     least = max(TWICE_AS_LONG * usual, np.quantile(theirs, 1 - ORDINARY_SHARE) / ORDINARY_LENGTH)
-    rows = rows[measure(placed.codes)[0, rows] >= least]
+    rows = rows[measure(placed.codes, rows=rows)[0] >= least]
     if not len(rows):
         return np.zeros(0, np.int64)
     reads = [bare(sequences[row]) for row in rows.tolist()]

@@ -71,6 +71,7 @@ def test_linking_in_parts_gives_links_as_short_with_fragments_and_large_species(
     parted = link_rows(locus, 0.08, Job())
     assert np.array_equal(parted.lengths, whole.lengths)
     assert np.array_equal(np.unique(parted.ends), np.unique(whole.ends))
+    assert np.array_equal(parted.groups(parted.lengths < 0.03), whole.groups(whole.lengths < 0.03))
 
 
 @pytest.mark.parametrize("aligned", [True, False])

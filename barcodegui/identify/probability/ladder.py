@@ -49,9 +49,7 @@ class Ladder:
             return []
         sure = self._unplaced() < LEAST_DOUBT
         owners, by_rank = self._candidates(sequences, ~sure, job)
-        matched = sure[self._sample] & (self._share == greatest(self._sample, self._share, self._samples)[self._sample])
-        sure_samples, first = np.unique(self._sample[matched], return_index=True)
-        matches = self._node[matched][first]
+        matches = np.where(sure, self._leading(self._sample, self._node, self._share)[0], -1)
         say = 1 / np.bincount(owners, minlength=self._samples)[owners]
         for (rank, nodes), odds in zip(ranks.items(), by_rank, strict=True):
             left = self._unplaced()[owners] * say
@@ -63,8 +61,8 @@ class Ladder:
             chances = probabilities(odds.log_odds + prior_log_odds(share), odds.query)
             self.add(owners[odds.query], odds.node, chances * left[odds.query])
             holders = self._reference.ancestors(rank)[matches]
-            close = sure_samples[holders >= 0]
-            self.add(close, holders[holders >= 0], CLOSE_RELATIVE * self._unplaced()[close])
+            close = np.flatnonzero(holders >= 0)
+            self.add(close, holders[close], CLOSE_RELATIVE * self._unplaced()[close])
             overall = round(float(counts @ self._unplaced() / max(1, counts.sum())), 3)
             found.append(MissingShare(rank, overall, ShareSource.of(float(counts.sum()))))
         return found
@@ -103,15 +101,16 @@ class Ladder:
     @cached_property
     def _likeliest(self) -> dict[Rank, tuple[Ints, Floats]]:
         """By rank and sample, the node or -1, and its probability."""
-        found: dict[Rank, tuple[Ints, Floats]] = {}
-        for rank in reversed(ranks_above(self._reference)):
-            sample, node, total = self._totals(rank)
-            most, nodes = greatest(sample, total, self._samples), np.full(self._samples, -1)
-            best = np.flatnonzero(total == most[sample])
-            first = best[np.diff(sample[best], prepend=-1) > 0]
-            nodes[sample[first]] = node[first]
-            found[rank] = nodes, _stated(most)
-        return found
+        leading = {rank: self._leading(*self._totals(rank)) for rank in reversed(ranks_above(self._reference))}
+        return {rank: (nodes, _stated(totals)) for rank, (nodes, totals) in leading.items()}
+
+    def _leading(self, sample: Ints, node: Ints, share: Floats) -> tuple[Ints, Floats]:
+        """By sample, the first node that has its greatest share, or -1; and that share."""
+        most, nodes = greatest(sample, share, self._samples), np.full(self._samples, -1)
+        best = np.flatnonzero(share == most[sample])
+        held, first = np.unique(sample[best], return_index=True)
+        nodes[held] = node[best[first]]
+        return nodes, most
 
     def genera(self, sample: int) -> dict[int, float]:
         """The probability of each genus of one sample, by node."""

@@ -56,8 +56,9 @@ def weigh_samples(
         found: Floats = probabilities(joined.known + prior_log_odds(share))[joined.sample] * joined.which
         return found
 
-    unnamed, kept = unnamed_shares(reference, hits.behind_unnamed(), hits.sequences, whole, chances(whole))
-    final = chances(whole) * kept[whole.sample]
+    named = chances(whole)
+    unnamed, kept = unnamed_shares(reference, hits.behind_unnamed(), hits.sequences, whole, named)
+    final = named * kept[whole.sample]
     ladder = Ladder(reference, len(cases), whole.sample, reference.species_nodes[whole.species], final)
     ladder.add(*unnamed)
     higher = ladder.climb(cases.sequences, counts, job.part(0.75, 0.95))
