@@ -1,16 +1,15 @@
 """Recognising and orienting sequences of a length-variable locus by the long k-mers that they share."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
 from barcodegui.align.composition import Composition
 from barcodegui.align.placing import Placed
-from barcodegui.align.reads import Reads, bare, spaced, spread, turned
-from barcodegui.core.alphabet import encode_rows
+from barcodegui.align.reads import Reads, bare, spaced, spread, write_kmers
+from barcodegui.core.alphabet import COMPLEMENT
 from barcodegui.core.arrays import Bools, Codes, Ints
 from barcodegui.core.job import Job
 from barcodegui.core.kernels import inline, kernel
@@ -25,78 +24,77 @@ _BATCH = 1000
 _LEAST_BYTES, _MOST_BYTES = 1 << 22, 1 << 27
 
 
-class _Found(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Oriented:
     """What was recognised in some reads, each on its better strand."""
 
+    reads: Reads
     matched: Ints  # bases, or 0 if too few
     reverse: Bools
-    first: Ints  # the bases to keep, which are all but for a whole genome
+    first: Ints  # on that strand, the bases to keep, which are all but for a whole genome
     stop: Ints
+
+    @classmethod
+    def unknown(cls, reads: Reads) -> "Oriented":
+        matched, first = np.zeros((2, len(reads)), np.int64)
+        return cls(reads, matched, np.zeros(len(reads), np.bool_), first, np.diff(reads.starts))
+
+    def __len__(self) -> int:
+        return len(self.reads)
+
+    @property
+    def lengths(self) -> Ints:
+        return self.stop - self.first
+
+    @property
+    def trimmed(self) -> Ints:
+        return np.diff(self.reads.starts) - self.lengths
+
+    def rows(self, wanted: Ints) -> Codes:
+        """These reads, turned and cut. One that was not recognised is left empty."""
+        first, stop = self.first[wanted], np.where(self.matched[wanted] > 0, self.stop[wanted], 0)
+        codes = np.zeros((len(wanted), (stop - first).max(initial=0)), np.uint8)
+        _lay(self.reads.bases, self.reads.starts, wanted, self.reverse[wanted], first, stop, codes)
+        return codes
 
 
 class KmerSet:
     """The k-mers of one strand of a locus, as a hashed set of bits."""
 
-    def __init__(self, bases: int, examples: Reads) -> None:
-        self._examples = examples
+    def __init__(self, codes: Codes) -> None:
+        """Learn from some oriented rows."""
+        rows, self._codes = spaced(len(codes), _LEARNT_ROWS), codes
+        bases = len(rows) * int(np.count_nonzero(codes[spaced(len(codes), 100)])) // min(100, len(rows))
         self._bits = np.zeros(min(_MOST_BYTES, max(_LEAST_BYTES, 1 << bases.bit_length())), np.uint8)
         self._lengths: Ints = np.zeros(0, np.int64)
-        self._usual_length = 0
+        for start in range(0, len(rows), _BATCH):
+            reads = Reads.of_rows(codes, rows[start : start + _BATCH])
+            _learn(reads.kmers(KMER_LENGTH), self._bits)
+            self._lengths = np.concatenate([self._lengths, np.diff(reads.starts)])
 
     @cached_property
     def _composition(self) -> Composition:
-        return Composition(self._examples)
+        return Composition(Reads.of_rows(self._codes, spaced(len(self._codes), _COMPOSITION_ROWS)))
 
-    def learn(self, kmers: Ints, firsts: Ints, stops: Ints) -> None:
-        """Take in the k-mers of the reads that lie in these ranges."""
-        _insert(kmers, firsts, stops, self._bits)
-        self._lengths = np.concatenate([self._lengths, stops - firsts])
-        self._usual_length = int(np.median(self._lengths))
-
-    def grow(self, reads: Reads, job: Job) -> None:
-        """Learn from each read that is recognised, until no more are."""
-        strands, waiting = reads.both_strands(), np.arange(len(reads))
-        kmers = strands.kmers(KMER_LENGTH)
-        while (known := (found := self._recognise(kmers, strands.starts, waiting)).matched > 0).any():
+    def grow(self, sequences: Sequence[str], job: Job) -> None:
+        """Learn from each of an even sample of the sequences that is recognised, until no more are."""
+        found = Oriented.unknown(Reads.of([bare(sequence) for sequence in spread(sequences, _GROWN_ROWS)]))
+        waiting = np.arange(len(found))
+        while True:
             job.check()
-            starts = strands.starts[np.where(found.reverse, len(strands) - 1 - waiting, waiting)]
-            self.learn(kmers, (starts + found.first)[known], (starts + found.stop)[known])
-            waiting = waiting[~known]
+            self._recognise(found, waiting, int(np.median(self._lengths)), learning=True)
+            if not (known := found.matched[waiting] > 0).any():
+                return
+            self._lengths, waiting = np.concatenate([self._lengths, found.lengths[waiting[known]]]), waiting[~known]
 
-    def _recognise(self, kmers: Ints, starts: Ints, reads: Ints) -> _Found:
-        """The k-mers and starts are those of `Reads.both_strands`."""
-        lengths = starts[reads + 1] - starts[reads]
-        forward, backward = np.zeros((2, 3, len(reads)), np.int64)
-        _look_up(kmers, starts, reads, self._bits, forward)
-        unsure = np.where(2 * forward[0] < lengths, len(starts) - 2 - reads, -1)
-        _look_up(kmers, starts, unsure, self._bits, backward)
-        reverse = backward[0] > forward[0]
-        bases, first, last = np.where(reverse, backward, forward)
-        known = bases >= min(_LEAST_MATCHED, self._usual_length)
-        is_genome = known & (lengths > 4 * self._usual_length)
-        return _Found(
-            matched=np.where(known, bases, 0),
-            reverse=known & reverse,
-            first=np.where(is_genome, np.maximum(0, first - _FLANK), 0),
-            stop=np.where(is_genome, np.minimum(lengths, last + _FLANK), lengths),
-        )
+    def orient(self, sequences: Sequence[str], job: Job) -> Oriented:
+        found, usual = Oriented.unknown(Reads.of(list(map(bare, sequences)))), int(np.median(self._lengths))
+        job.map_ranges(lambda start, stop: self._recognise(found, np.arange(start, stop), usual), len(found), _BATCH)
+        return found
 
-    def orient(self, sequences: Sequence[str], job: Job) -> tuple[list[str], Ints, Bools]:
-        """The sequences on this strand, the bases recognised in each (0 if too few), and which were turned."""
-        oriented = [bare(sequence) for sequence in sequences]
-        matched, reverse = np.zeros(len(oriented), np.int64), np.zeros(len(oriented), np.bool_)
-
-        def orient_batch(start: int, stop: int) -> None:
-            strands = Reads.of(oriented[start:stop]).both_strands()
-            found = self._recognise(strands.kmers(KMER_LENGTH), strands.starts, np.arange(stop - start))
-            matched[start:stop], reverse[start:stop] = found.matched, found.reverse
-            is_cut = found.stop - found.first < np.diff(strands.starts[: stop - start + 1])
-            for read in np.flatnonzero(found.reverse | is_cut).tolist():
-                sequence = turned(oriented[start + read]) if found.reverse[read] else oriented[start + read]
-                oriented[start + read] = sequence[found.first[read] : found.stop[read]]
-
-        job.map_ranges(orient_batch, len(oriented), _BATCH)
-        return oriented, matched, reverse
+    def _recognise(self, found: Oriented, wanted: Ints, usual_length: int, learning: bool = False) -> None:
+        reads, results = found.reads, (found.matched, found.reverse, found.first, found.stop)
+        _recognise(reads.bases, reads.starts, wanted, usual_length, learning, self._bits, *results)
 
     def place(
         self, sequences: Sequence[str], job: Job, stated: Bools | None = None, unstated: Bools | None = None
@@ -105,24 +103,24 @@ class KmerSet:
 
         So does one whose locus is `unstated`, if the others show that such distant clades are to be expected.
         """
-        oriented, matched, reverse = self.orient(sequences, job)
-        if len(distant := np.flatnonzero(matched == 0)):
-            composition, rest = self._composition, [oriented[row] for row in distant.tolist()]
-            known, turn = composition.recognise(rest)
+        found = self.orient(sequences, job)
+        if len(distant := np.flatnonzero(found.matched == 0)):
+            composition, rest = self._composition, [bare(sequences[row]) for row in distant.tolist()]
+            known, found.reverse[distant] = composition.recognise(rest)
             fitting = composition.fits_length(rest) & ~known
             if unstated is not None and _are_outermost(known, fitting):
                 known |= unstated[distant] & fitting
             if stated is not None:
                 known |= stated[distant] & fitting
-            matched[distant[known]], reverse[distant] = 1, turn  # any real match to another locus outweighs this
-            for row in distant[turn].tolist():
-                oriented[row] = turned(oriented[row])
-        codes = encode_rows([sequence if bases else "" for sequence, bases in zip(oriented, matched, strict=True)])
-        placed = replace(
-            Placed.empty(len(codes), 0), codes=codes, score=matched.copy(), matched=matched, reverse=reverse
+            found.matched[distant[known]] = 1  # any real match to another locus outweighs this
+        return replace(
+            Placed.empty(len(sequences), 0),
+            codes=found.rows(np.arange(len(sequences))),
+            score=found.matched.copy(),
+            matched=found.matched,
+            reverse=found.reverse,
+            trimmed=found.trimmed,
         )
-        placed.trimmed[:] = [len(bare(whole)) - len(cut) for whole, cut in zip(sequences, oriented, strict=True)]
-        return placed
 
 
 def _are_outermost(recognised: Bools, unrecognised: Bools) -> bool:
@@ -133,58 +131,86 @@ def _are_outermost(recognised: Bools, unrecognised: Bools) -> bool:
     return bool(recognised.sum() >= max(_LEAST_DISTANT, _DISTANT_PER_PRESUMED * unrecognised.sum()))
 
 
-def kmer_set_of(codes: Codes) -> KmerSet:
-    rows = spaced(len(codes), _LEARNT_ROWS)
-    bases = len(rows) * int(np.count_nonzero(codes[spaced(len(codes), 100)])) // min(100, len(rows))
-    kmer_set = KmerSet(bases, Reads.of_rows(codes, spaced(len(codes), _COMPOSITION_ROWS)))
-    for start in range(0, len(rows), _BATCH):
-        reads = Reads.of_rows(codes, rows[start : start + _BATCH])
-        kmer_set.learn(reads.kmers(KMER_LENGTH), reads.starts[:-1], reads.starts[1:])
-    return kmer_set
-
-
-def grow_kmer_set(seed: Codes, sequences: Sequence[str], job: Job) -> KmerSet:
-    """Start from some oriented rows, and learn from each sequence that is then recognised."""
-    kmer_set = kmer_set_of(seed)
-    kmer_set.grow(Reads.of([bare(sequence) for sequence in spread(sequences, _GROWN_ROWS)]), job)
-    return kmer_set
+@kernel
+def _recognise(
+    bases: Codes,
+    starts: Ints,
+    reads: Ints,
+    usual_length: int,
+    learning: bool,
+    bits: Codes,
+    matched: Ints,
+    reverse: Bools,
+    firsts: Ints,
+    stops: Ints,
+) -> None:
+    """Fill in the fields of `Oriented` for each of these reads that is recognised."""
+    longest = 0
+    for read in reads:
+        longest = max(longest, starts[read + 1] - starts[read])
+    kmers, turned = np.empty((2, longest), np.int32), np.empty(longest, np.uint8)
+    for read in reads:
+        length, strand = starts[read + 1] - starts[read], 0
+        write_kmers(bases, starts[read], starts[read + 1], KMER_LENGTH, kmers[0], 0)
+        known, first, last = _look_up(kmers[0, :length], bits)
+        if 2 * known < length:
+            _copy_strand(bases[starts[read] : starts[read + 1]], True, 0, length, turned)
+            write_kmers(turned, 0, length, KMER_LENGTH, kmers[1], 0)
+            backward = _look_up(kmers[1, :length], bits)
+            if backward[0] > known:
+                (known, first, last), strand = backward, 1
+        if known >= max(1, min(_LEAST_MATCHED, usual_length)):
+            matched[read], reverse[read] = known, strand
+            if length > 4 * usual_length:
+                firsts[read], stops[read] = max(0, first - _FLANK), min(length, last + _FLANK)
+            if learning:
+                _learn(kmers[strand, firsts[read] + KMER_LENGTH - 1 : stops[read]], bits)
 
 
 @kernel
-def _insert(kmers: Ints, firsts: Ints, stops: Ints, bits: Codes) -> None:
-    for read in range(len(firsts)):
-        for index in range(firsts[read] + KMER_LENGTH - 1, stops[read]):
-            kmer = kmers[np.uint64(index)]
-            if kmer >= 0:
-                slot = _slot(kmer, bits)
-                bits[np.uint64(slot >> 3)] |= 1 << (slot & 7)
+def _lay(bases: Codes, starts: Ints, reads: Ints, reverse: Bools, firsts: Ints, stops: Ints, codes: Codes) -> None:
+    for row, read in enumerate(reads):
+        _copy_strand(bases[starts[read] : starts[read + 1]], reverse[row], firsts[row], stops[row], codes[row])
+
+
+@inline
+def _copy_strand(read: Codes, reverse: bool, first: int, stop: int, copy: Codes) -> None:
+    if reverse:
+        for step in range(stop - first):
+            copy[step] = COMPLEMENT[read[np.uint64(len(read) - 1 - first - step)]]
+    else:
+        for step in range(stop - first):
+            copy[step] = read[np.uint64(first + step)]
 
 
 @kernel
-def _look_up(kmers: Ints, starts: Ints, reads: Ints, bits: Codes, found: Ints) -> None:
-    """For each of these reads but -1: the bases in known k-mers, and where the first and the last of them lie."""
-    for read in range(len(reads)):
-        if reads[read] < 0:
+def _learn(kmers: Ints, bits: Codes) -> None:
+    for index in range(len(kmers)):
+        if kmers[index] >= 0:
+            slot = _slot(kmers[index], bits)
+            bits[np.uint64(slot >> 3)] |= 1 << (slot & 7)
+
+
+@kernel
+def _look_up(kmers: Ints, bits: Codes) -> tuple[int, int, int]:
+    """The bases of a read that lie in known k-mers, and where the first and the last of them are."""
+    known = first = last = 0
+    index, checked = _RUN - 1, 0  # The k-mers of the run that ends at `index` are in the set up to `checked`.
+    while index < len(kmers):
+        # The run is read from its end, so that an unknown k-mer spares looking up those before it.
+        back = index
+        while back >= checked and _is_known(kmers[np.uint64(back)], bits):
+            back -= 1
+        if back >= checked:
+            index, checked = back + _RUN, index + 1
             continue
-        first, stop = starts[reads[read]], starts[reads[read] + 1]
-        # The k-mers of the run that ends at `index` are known to be in the set up to `checked`.
-        index, checked = first + _RUN - 1, first
-        while index < stop:
-            # The run is read from its end, so that an unknown k-mer spares looking up those before it.
-            back = index
-            while back >= checked and _is_known(kmers[np.uint64(back)], bits):
-                back -= 1
-            if back >= checked:
-                index, checked = back + _RUN, index + 1
-                continue
-            kmer, base = kmers[np.uint64(index)], index - first
-            # Runs of one base, or of two or three in turn, occur at any locus.
-            if kmer != kmers[np.uint64(index - 2)] and kmer != kmers[np.uint64(index - 3)]:
-                if found[0, read] == 0:
-                    found[1, read] = base - KMER_LENGTH - _RUN
-                found[0, read] += min(base + 1 - found[2, read], KMER_LENGTH + _RUN - 1)
-                found[2, read] = base + 1
-            index = checked = index + 1
+        # Runs of one base, or of two or three in turn, occur at any locus.
+        kmer = kmers[np.uint64(index)]
+        if kmer != kmers[np.uint64(index - 2)] and kmer != kmers[np.uint64(index - 3)]:
+            first = first if known else index - KMER_LENGTH - _RUN
+            known, last = known + min(index + 1 - last, KMER_LENGTH + _RUN - 1), index + 1
+        index = checked = index + 1
+    return known, first, last
 
 
 @inline

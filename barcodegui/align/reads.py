@@ -6,14 +6,14 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from barcodegui.core.alphabet import encode, reverse_complement
+from barcodegui.core.alphabet import BASE_INDEX, MISSING, encode, reverse_complement
 from barcodegui.core.arrays import Bools, Codes, Ints
 from barcodegui.core.kernels import inline, kernel, prefetch
 
 T = TypeVar("T")
 
 LEAST_BASES = 50
-_STRETCH = 2048  # bases whose k-mers are made together, within the processor's cache
+_JOINED = 256  # sequences that are encoded together, so that the copies of them stay in the processor's cache
 _COMPLEMENT = str.maketrans("ACMGRSVTWYHKDBN", "TGKCYSBAWRDMHVN")
 
 
@@ -24,7 +24,12 @@ class Reads:
 
     @classmethod
     def of(cls, sequences: Sequence[str]) -> "Reads":
-        return cls(encode("".join(sequences)).copy(), np.cumsum([0, *map(len, sequences)], dtype=np.int64))
+        starts = np.cumsum([0, *map(len, sequences)], dtype=np.int64)
+        bases = np.empty(starts[-1], np.uint8)
+        for first in range(0, len(sequences), _JOINED):
+            joined = encode("".join(sequences[first : first + _JOINED]))
+            bases[starts[first] : starts[first] + len(joined)] = joined
+        return cls(bases, starts)
 
     @classmethod
     def of_rows(cls, codes: Codes, rows: Ints | None = None) -> "Reads":
@@ -72,7 +77,7 @@ class Lists(NamedTuple):
 
     def holders(self, size: int) -> "Lists":
         """For each number below `size`, the lists that hold it, in order."""
-        holders, starts = np.empty(self.starts[-1], np.int32), np.zeros(size + 2, np.int64)
+        holders, starts = np.empty(self.starts[-1], np.int32), np.zeros(size + 2, np.uint32)
         _invert(self.values, self.starts, holders, starts)
         return Lists(holders, starts[:-1])
 
@@ -145,25 +150,18 @@ def _keep_distinct(values: Ints, starts: Ints, seen: Bools, bounds: Ints) -> Non
 
 @kernel
 def _encode_kmers(bases: Codes, starts: Ints, size: int, kmers: Ints) -> None:
-    """No k-mer is made from the one before, so that the loops vectorise. An unknown base sets the sign bit."""
-    digits = np.zeros(_STRETCH + size, np.int32)
-    for first in range(size - 1, len(bases), _STRETCH):
-        count = min(_STRETCH, len(bases) - first)
-        for step in range(count + size - 1):
-            code = np.int32(bases[np.uint64(first + 1 - size + step)])
-            is_known = (code > 0) & (code & code - 1 == 0)
-            digits[np.uint64(step)] = (code >> 1) - (code >> 3) if is_known else -1
-        for step in range(count):
-            kmers[np.uint64(first + step)] = 0
-        for place in range(size):
-            shift = np.int32(2 * (size - 1 - place))
-            for step in range(count):
-                kmers[np.uint64(first + step)] |= digits[np.uint64(place + step)] << shift
-        for step in range(count):
-            kmers[np.uint64(first + step)] = max(kmers[np.uint64(first + step)], -1)
     for read in range(len(starts) - 1):
-        for position in range(starts[read], min(starts[read] + size - 1, starts[read + 1])):
-            kmers[np.uint64(position)] = -1
+        write_kmers(bases, starts[read], starts[read + 1], size, kmers, starts[read])
+
+
+@inline
+def write_kmers(bases: Codes, first: int, stop: int, size: int, kmers: Ints, start: int) -> None:
+    """Write the k-mers of one read, as `Reads.kmers` gives them, from `start` on."""
+    kmer, whole_from = 0, first + size - 1
+    for position in range(first, stop):
+        digit = int(BASE_INDEX[bases[np.uint64(position)]])
+        kmer, whole_from = kmer << 2 | digit & 3, position + size if digit == MISSING else whole_from
+        kmers[np.uint64(position - first + start)] = kmer & (1 << 2 * size) - 1 if position >= whole_from else -1
 
 
 def bare(sequence: str) -> str:

@@ -36,7 +36,6 @@ class Candidate:
     nearest: str  # that specimen's id
     specimens: int  # in the library
     values: Mapping[str, Cell] = field(default_factory=dict)  # the method's own columns, such as risk and θ
-    _: KW_ONLY
     range_km: float | None = None  # from the sample to the species' nearest record, where both have coordinates
     listed: bool | None = None  # whether it is on the checklist, if there is one
 

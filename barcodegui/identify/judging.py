@@ -59,9 +59,11 @@ class _Spreads:
             self._measure(training, wanted[training.row_counts[wanted] > 1])
 
     def __call__(self, training: Training, species: int) -> float:
-        if (training, species) not in self._known and training.row_counts[species] > 1:
+        if (training, species) not in self._known:
+            if training.row_counts.item(species) < 2:
+                return math.nan
             self._measure(training, np.array([species]))
-        return self._known.get((training, species), math.nan)
+        return self._known[training, species]
 
     def _measure(self, training: Training, species: Ints) -> None:
         found = spreads(training, species, self._run.metric, self._run.job.inner())

@@ -35,16 +35,16 @@ def how_near(reference: Reference, chances: SpeciesProbabilities, species: int) 
 
 
 def clear_lead(reference: Reference, chances: SpeciesProbabilities, pick: int) -> str:
-    for rival, match in chances.hits[0].matches.items():
-        if rival != pick:
-            how_far = f"{percent(match.distance)} away" if match.distance else "identical too"
-            next_best = f"the next {reference.rank}, {reference.species[rival]}, is {how_far}"
-            return f"{how_near(reference, chances, pick)}; {next_best}."
-    return f"{how_near(reference, chances, pick)}; the library has no other {reference.rank} to compare."
+    near, seen = how_near(reference, chances, pick), chances.hits[0]
+    if (rival := seen.rival_of(pick)) is None:
+        return f"{near}; the library has no other {reference.rank} to compare."
+    distance = seen.matches[rival].distance
+    how_far = f"{percent(distance)} away" if distance else "identical too"
+    return f"{near}; the next {reference.rank}, {reference.species[rival]}, is {how_far}."
 
 
 def against_own_kind(reference: Reference, chances: SpeciesProbabilities, species: int, spread: float) -> str:
-    near, size = how_near(reference, chances, species), int(reference.sizes[species])
+    near, size = how_near(reference, chances, species), reference.sizes.item(species)
     if size == 1:
         return f"{near}; the library has only one specimen of it."
     if math.isnan(spread):

@@ -3,11 +3,12 @@
 import math
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import islice
-from typing import NamedTuple
 
 from barcodegui.core.parameters import Settings, parameter
 from barcodegui.core.table import Cell
+from barcodegui.core.values import value
 from barcodegui.identify import reasons
 from barcodegui.identify.calls import Call, Candidate, Decider, LocusCall, Verdict
 from barcodegui.identify.constants import (
@@ -68,12 +69,14 @@ class Policy(Settings):
     )
 
 
-class Label(NamedTuple):
+@value
+class Label:
     named: Identification = NO_IDENTIFICATION
     probability: float | None = None
 
 
-class Ruling(NamedTuple):
+@value
+class Ruling:
     verdict: Verdict
     label: Label
     reason: str
@@ -99,35 +102,36 @@ class Judge:
     ) -> Call:
         if not chances.hits:
             return self._without_match(query, chances, flags)
-        reference, names, seen = self.reference, self.reference.species, chances.hits[0]
-        vote, nearest = _settled(vote, chances), seen.nearest
-        told, faults = chances.deciding_locus_first(), [flag for flag in flags if flag.doubts]
-        loci = self._loci(vote, by_locus, told) if len(reference.loci) > 1 else ()
-        vetoes = [flag for flag in faults if not self._is_outweighed(flag, faults, chances, vote.pick)]
+        names, nearest = self.reference.species, chances.hits[0].nearest
+        vote, told = _settled(vote, chances), chances.deciding_locus_first()
+        faults = [flag for flag in flags if flag.doubts] if flags else ()
+        vetoes = [flag for flag in faults if not self._is_outweighed(flag, faults, chances, vote.pick)] if flags else ()
+        loci = self._loci(vote, by_locus, told) if len(self.reference.loci) > 1 else ()
         ruling = self._rule(vote, told, loci, _method_doubt(vote, by_locus), bool(vetoes))
         reason = ruling.reason
-        if chimera := next((flag for flag in flags if flag.kind is FlagKind.CHIMERA), None):
-            ruling, reason = self._between_parents(chimera), ""
+        if chimeras := flags and [flag for flag in flags if flag.kind is FlagKind.CHIMERA]:
+            ruling, reason = self._between_parents(chimeras[0]), ""
         elif loci and not any(one.conflict for one in loci) and (locus := told.hits[0].training.locus):
             reason += f" The distances are those at {locus.name}."
         unsequenced = self._unsequenced(chances) if self.listed else ()
         if unsequenced and ruling.verdict is not Verdict.CONFIDENT:
             reason += reasons.unsequenced(unsequenced)
         listed = _listed_species(vote, chances, ruling.group)
+        candidates = self._candidates(listed, vote, chances)
         return Call(
             query,
             ruling.verdict,
-            " ".join([reason, *(flag.text for flag in faults)]).strip(),
+            " ".join([reason, *(flag.text for flag in faults)]).strip() if faults else reason,
             named=ruling.label.named,
-            identification_probability=None if _doubts_the_read(vetoes) else ruling.label.probability,
-            ranks=tuple(chances.ranks),
+            identification_probability=None if vetoes and _doubts_the_read(vetoes) else ruling.label.probability,
+            ranks=chances.ranks,
             species=names[vote.pick] if vote.pick >= 0 else "",
-            probability=_stated(chances.species.get(vote.pick, 0.0), chances.sites),
-            nearest=reference.ids[nearest.specimen],
+            probability=candidates[0].probability if vote.pick >= 0 else 0.0,
+            nearest=self.reference.ids[nearest.specimen],
             distance=nearest.distance,
             overlap=nearest.overlap,
-            candidates=self._candidates(listed, vote, chances),
-            tied=tuple(names[species] for species in vote.tied),
+            candidates=candidates,
+            tied=tuple([names[species] for species in vote.tied]) if vote.tied else (),
             loci=loci,
             flags=flags,
             method_note=vote.note,
@@ -154,14 +158,14 @@ class Judge:
 
     def _without_match(self, query: str, chances: SpeciesProbabilities, flags: tuple[Flag, ...]) -> Call:
         if chances.unalignable and not any(flag.doubts for flag in flags):
-            named, probability = self._safe_taxon(chances)
+            label = self._safe_taxon(chances)
             return Call(
                 query,
                 Verdict.UNKNOWN,
                 reasons.UNALIGNABLE,
-                named=named,
-                identification_probability=probability,
-                ranks=tuple(chances.ranks),
+                named=label.named,
+                identification_probability=label.probability,
+                ranks=chances.ranks,
                 probability=0.0,
                 flags=flags,
             )
@@ -173,20 +177,21 @@ class Judge:
     ) -> Ruling:
         reference, pick = self.reference, vote.pick
         subject = pick if pick >= 0 else next(iter(chances.species))
-        if any(locus.conflict for locus in loci):
+        if loci and any(locus.conflict for locus in loci):
             others = (reference.species_numbers[locus.species] for locus in loci if locus.conflict)
             group = list(dict.fromkeys([subject, *others]))
             return Ruling(Verdict.DOUBTFUL, self._one_of(chances, group), reasons.loci_disagree(loci), group)
         if chances.missing > UNKNOWN_FROM and not self._has_exact_match(chances):
             reason = self._why_unsure(chances, chances.nearest_species, not faulty)
             return Ruling(Verdict.UNKNOWN, self._safe_taxon(chances), f"{reasons.NOT_IN_LIBRARY} {reason}")
-        group, probability = _rivals(vote, chances, subject), _probability(chances, [subject])
+        group = _rivals(vote, chances, subject)
         if len(group) > 1:
             reason = reasons.rivalry(reference, chances, group, bool(vote.tied)) + reasons.asides(
                 reference, chances, None
             )
             return Ruling(Verdict.DOUBTFUL, self._one_of(chances, group), reason, group)
-        outdone = any(speaks_against(reference, seen, subject) for seen in chances.hits)
+        probability = _stated(chances.species.get(subject, 0.0), chances.sites)
+        outdone = any([speaks_against(reference, seen, subject) for seen in chances.hits if seen.unnamed])
         if pick >= 0 and probability >= self.policy.confidence and not (doubt or faulty or outdone):
             rival, deciders = self._deciders(chances, pick)
             reason = reasons.clear_lead(reference, chances, pick)
@@ -202,7 +207,7 @@ class Judge:
     @staticmethod
     def _has_exact_match(chances: SpeciesProbabilities) -> bool:
         """A sample whose very barcode is in the library is not said to be missing, however many species share it."""
-        return all(seen.first.distance == 0 for seen in chances.hits) and not chances.hits[0].outlier
+        return not any([seen.first.distance for seen in chances.hits]) and not chances.hits[0].outlier
 
     def _safe_taxon(self, chances: SpeciesProbabilities) -> Label:
         """The lowest taxon above the species that is likely enough."""
@@ -212,10 +217,14 @@ class Judge:
         return Label()
 
     def _within(self, rank: Rank, name: str) -> Identification:
-        taxonomy = self.reference.taxonomy
-        return self.reference.derived(
-            ("within", rank, name), lambda: Identification.within(taxonomy.taxon(taxonomy.node(rank, name)), rank)
-        )
+        if (rank, name) not in self._higher_taxa:
+            taxonomy = self.reference.taxonomy
+            self._higher_taxa[rank, name] = Identification.within(taxonomy.taxon(taxonomy.node(rank, name)), rank)
+        return self._higher_taxa[rank, name]
+
+    @cached_property
+    def _higher_taxa(self) -> dict[tuple[Rank, str], Identification]:
+        return {}
 
     def _one_of(self, chances: SpeciesProbabilities, group: Sequence[int]) -> Label:
         """A few species are listed. For many, it is the lowest safe taxon that holds them, or else their genera."""
@@ -266,8 +275,9 @@ class Judge:
     def _why_unsure(self, chances: SpeciesProbabilities, species: int, only_cause: bool) -> str:
         seen, distance = chances.hits[0], chances.distance(species)
         spread = self.spread(seen.training, species)
-        rival = next((s for s, near in seen.matches.items() if s != species and near.distance < CLOSE_RIVAL), None)
-        asides = reasons.asides(self.reference, chances, rival)
+        rival = seen.rival_of(species)
+        is_close = rival is not None and seen.matches[rival].distance < CLOSE_RIVAL
+        asides = reasons.asides(self.reference, chances, rival if is_close else None)
         if self.listed and not self.listed.species[species]:
             asides += f" {self.reference.species[species]} is not on the checklist."
         if only_cause and not asides and distance is not None and distance <= max(CONSPECIFIC, spread):
@@ -299,27 +309,27 @@ class Judge:
         self, told: SpeciesProbabilities, overruled: int | None, listed: Collection[int]
     ) -> tuple[str, ...]:
         """A reason may also name the two nearest species, an overruled rival, and a nearer unnamed record."""
-        named = [*islice(told.hits[0].matches, 2), overruled]
-        found = [told.match(species) for species in named if species is not None and species not in listed]
-        return tuple(
-            [self.reference.ids[match.specimen] for match in (*found, *(seen.unnamed for seen in told.hits)) if match]
-        )
+        ids, further = self.reference.ids, []
+        for species in (*islice(told.hits[0].matches, 2), overruled):
+            if species is not None and species not in listed and (match := told.match(species)):
+                further.append(ids[match.specimen])
+        for seen in told.hits:
+            if seen.unnamed:
+                further.append(ids[seen.unnamed.specimen])
+        return tuple(further)
 
     def _candidates(self, listed: Collection[int], vote: Vote, chances: SpeciesProbabilities) -> tuple[Candidate, ...]:
         names, ids, sizes, candidates = self.reference.species, self.reference.ids, self.reference.sizes, []
         for species in listed:
-            found, range_km = chances.match(species), chances.range_km.get(species)
+            probability = _stated(chances.species.get(species, 0.0), chances.sites)
+            support, values = vote.support.get(species, 0.0), vote.values.get(species, _NO_VALUES)
+            match, away = chances.match(species), chances.range_km.get(species, math.nan)
+            distance, nearest = (match.distance, ids[match.specimen]) if match else (None, "")
+            specimens, range_km = sizes.item(species), None if math.isnan(away) else round(away, 1)
+            on_checklist = bool(self.listed.species[species]) if self.listed else None
             candidates.append(
                 Candidate(
-                    species=names[species],
-                    probability=_stated(chances.species.get(species, 0.0), chances.sites),
-                    support=vote.support.get(species, 0.0),
-                    distance=found.distance if found else None,
-                    nearest=ids[found.specimen] if found else "",
-                    specimens=sizes.item(species),
-                    values=vote.values.get(species, _NO_VALUES),
-                    range_km=None if range_km is None or math.isnan(range_km) else round(range_km, 1),
-                    listed=bool(self.listed.species[species]) if self.listed else None,
+                    names[species], probability, support, distance, nearest, specimens, values, range_km, on_checklist
                 )
             )
         return tuple(candidates)
@@ -332,7 +342,7 @@ def _listed_species(vote: Vote, chances: SpeciesProbabilities, group: Sequence[i
         if probability < LEAST_PROBABILITY:
             break
         others.append(species)
-    if group or vote.tied or vote.support.keys() - {vote.pick}:
+    if group or vote.tied or len(vote.support) > (vote.pick in vote.support):
         backed = [species for species, share in vote.support.items() if share >= LEAST_SUPPORT]
         others += [*group, *vote.tied[:MOST_CANDIDATES], *backed]
         others.sort(key=lambda species: -chances.species.get(species, 0.0))
@@ -350,15 +360,16 @@ def _probability(chances: SpeciesProbabilities, species: Sequence[int]) -> float
 
 
 def _stated(probability: float, sites: int) -> float:
-    if probability < 0.001:
-        # One of thousands on a barcode is not impossible.
-        return float(f"{probability:.2g}") if probability >= 1e-6 else 0.0
-    return round(min(MOST_PROBABILITY, 1 - 0.5 / sites, probability), 4)
+    """With four decimals, or two figures, since one of thousands of species on a barcode is not impossible."""
+    if probability < 1e-6:
+        return 0.0
+    scale = 10_000 if probability >= 0.001 else 10 ** (1 - math.floor(math.log10(probability)))
+    return round(min(MOST_PROBABILITY, 1 - 0.5 / sites, probability) * scale) / scale
 
 
 def _settled(vote: Vote, chances: SpeciesProbabilities) -> Vote:
     """The vote, with the likeliest species as its pick if the method ties, or if place or checklist settle a split."""
-    if all(seen.far and seen.first.distance > NO_PICK_FROM for seen in chances.hits):
+    if chances.hits[0].far and all(seen.far and seen.first.distance > NO_PICK_FROM for seen in chances.hits):
         return replace(vote, pick=-1, tied=())
     options = vote.tied
     if chances.by_barcode is not None and vote.pick >= 0:
@@ -387,8 +398,12 @@ def _rivals(vote: Vote, chances: SpeciesProbabilities, pick: int) -> list[int]:
     if before is not None:
         alike = [other for other in alike if not _overruled(before, found, pick, other)]
     least = max(LIKELY_RIVAL, SERIOUS_RIVAL * found.get(pick, 0.0))
-    serious = [species for species, probability in islice(found.items(), MOST_CANDIDATES) if probability >= least]
-    return sorted({pick, *alike, *serious}, key=lambda species: (-found.get(species, 0.0), species))
+    group = {pick, *alike}
+    for species, probability in islice(found.items(), MOST_CANDIDATES):
+        if probability < least:
+            break
+        group.add(species)
+    return sorted(group, key=lambda species: (-found.get(species, 0.0), species)) if len(group) > 1 else [pick]
 
 
 def _doubts_the_read(faults: Sequence[Flag]) -> bool:

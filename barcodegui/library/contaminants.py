@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from barcodegui.align.kmer_set import kmer_set_of
-from barcodegui.align.reads import LEAST_BASES, bare, count_known, turned
-from barcodegui.core.alphabet import encode_rows
+from barcodegui.align.kmer_set import KmerSet
+from barcodegui.align.reads import LEAST_BASES, bare, count_known
+from barcodegui.core.alphabet import encode_rows, reverse_complement
 from barcodegui.core.arrays import Floats, Ints
 from barcodegui.core.distance import Metric
 from barcodegui.core.errors import InputError, LimitError
@@ -81,7 +81,7 @@ def _nearest(contaminants: Contaminants, sequences: Sequence[str], job: Job) -> 
 
     rows = np.arange(len(contaminants.records))
     codes = contaminants.derived("codes", lambda: encode_rows([one.sequence for one in contaminants.records]))
-    kmers = contaminants.derived("k-mers", lambda: kmer_set_of(codes))
+    kmers = contaminants.derived("k-mers", lambda: KmerSet(codes))
     index = contaminants.derived("index", lambda: UnalignedIndex(codes, rows))
     numbers: dict[str, int] = {}
     of_sequence = np.array([numbers.setdefault(sequence, len(numbers)) for sequence in sequences], np.int64)
@@ -89,12 +89,11 @@ def _nearest(contaminants: Contaminants, sequences: Sequence[str], job: Job) -> 
     distance, (nearest, overlap) = np.full(len(distinct), np.inf), np.zeros((2, len(distinct)), np.int64)
     for start in range(0, len(distinct), _BATCH):
         step = job.part(start / len(distinct), min(1, (start + _BATCH) / len(distinct)))
-        oriented, matched, _ = kmers.orient(distinct[start : start + _BATCH], step.part(0, 0.1))
-        alike = np.flatnonzero(matched)
-        forward = encode_rows([oriented[read] for read in alike.tolist()])
-        backward = encode_rows([turned(oriented[read]) for read in alike.tolist()])
+        oriented = kmers.orient(distinct[start : start + _BATCH], step.part(0, 0.1))
+        alike = np.flatnonzero(oriented.matched)
+        forward = oriented.rows(alike)
         # The contaminants' own records may be on either strand.
-        for strand, reads in enumerate((forward, backward)):
+        for strand, reads in enumerate((forward, reverse_complement(forward))):
             hits = index.search(reads, rows, 1, METRIC, step.part(0.1 + 0.45 * strand, 0.55 + 0.45 * strand))
             better = hits.distance[:, 0] < distance[start + alike]
             at = start + alike[better]

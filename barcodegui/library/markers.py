@@ -8,7 +8,7 @@ import numpy as np
 
 from barcodegui.align.coding import find_coding
 from barcodegui.align.draft import draft_alignment, refined
-from barcodegui.align.kmer_set import grow_kmer_set
+from barcodegui.align.kmer_set import KmerSet, Oriented
 from barcodegui.align.placing import Placer
 from barcodegui.align.prealigned import aligned_rows, column_limit, is_gappy
 from barcodegui.align.profile import BIT, Profile
@@ -222,13 +222,18 @@ def _as_most_were_given(codes: Codes, reverse: Bools, kept: Bools) -> tuple[Code
 
 
 def _orient(sequences: Sequence[str], seed: Codes, job: Job) -> Marker:
-    oriented, matched, reverse = grow_kmer_set(seed, sequences, job).orient(sequences, job)
-    if 2 * reverse.sum() > np.count_nonzero(matched):
-        oriented, matched, reverse = grow_kmer_set(reverse_complement(seed), sequences, job).orient(sequences, job)
-    members = np.flatnonzero(matched)
-    cut = [index for index in members.tolist() if len(oriented[index]) < len(bare(sequences[index]))]
-    repairs = {TURNED: np.flatnonzero(reverse), CUT: np.array(cut, np.int64)}
-    return Marker(members, _padded([oriented[index] for index in members.tolist()]), aligned=False, repairs=repairs)
+    def on_strand_of(rows: Codes) -> Oriented:
+        kmers = KmerSet(rows)
+        kmers.grow(sequences, job)
+        return kmers.orient(sequences, job)
+
+    found = on_strand_of(seed)
+    if 2 * found.reverse.sum() > np.count_nonzero(found.matched):
+        found = on_strand_of(reverse_complement(seed))
+    members = np.flatnonzero(found.matched)
+    _check_size(len(members), int(found.lengths[members].max(initial=0)))
+    repairs = {TURNED: np.flatnonzero(found.reverse), CUT: np.flatnonzero(found.trimmed)}
+    return Marker(members, found.rows(members), aligned=False, repairs=repairs)
 
 
 def _unsorted(sequences: Sequence[str], job: Job) -> Marker:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from barcodegui.align.kmer_set import KmerSet, kmer_set_of
+from barcodegui.align.kmer_set import KmerSet
 from barcodegui.align.placing import Placed, Placer
 from barcodegui.align.profile import BIT
 from barcodegui.align.ungapped import SMOOTH
@@ -18,7 +18,7 @@ _HINT_WEIGHT = 1.25
 
 
 def matcher_for(codes: Codes, aligned: bool) -> Matcher:
-    return Placer(codes) if aligned else kmer_set_of(codes)
+    return Placer(codes) if aligned else KmerSet(codes)
 
 
 def match_loci(

@@ -16,7 +16,7 @@ from barcodegui.align.anchored import SCORES
 from barcodegui.align.banded import TO_AN_END, TO_BOTH_ENDS, align_band
 from barcodegui.align.coding import Coding
 from barcodegui.align.draft import merge_columns
-from barcodegui.align.kmer_set import kmer_set_of
+from barcodegui.align.kmer_set import KmerSet
 from barcodegui.align.narrow_band import MOST_BASES, Band, align_narrow_band, spell_backwards, spell_out
 from barcodegui.align.profile import SEED, Profile
 from barcodegui.align.reads import Reads, turned
@@ -103,7 +103,7 @@ def test_kmers(reads):
     assert Reads.of(reads).kmers(3).tolist() == expected
 
 
-def test_kmers_run_on_across_the_stretches_in_which_they_are_made():
+def test_long_kmers_start_again_after_an_unknown_base():
     read = dna(2500, 1) + "N" + dna(2500, 2)
     digits = read.translate(str.maketrans("ACGT", "0123"))
     expected = [-1 if "N" in digits[end - 15 : end] else int(digits[end - 15 : end], 4) for end in range(15, 5002)]
@@ -179,7 +179,7 @@ def test_frameshifts(gaps, column):
 def test_a_vocabulary_counts_the_bases_in_shared_stretches():
     known = dna(400, 1)
     reads = [known[50:150], "N".join([known[:40], dna(70, 2), known[300:]]), known[:25], dna(400, 3)]
-    assert kmer_set_of(encode_rows([known])).orient(reads, Job())[1].tolist() == [100, 140, 0, 0]
+    assert KmerSet(encode_rows([known])).orient(reads, Job()).matched.tolist() == [100, 140, 0, 0]
 
 
 def test_stacking_makes_room_for_insertions():

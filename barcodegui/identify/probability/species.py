@@ -1,7 +1,7 @@
 """What the evidence says of one sample: its probability of being in each near species, and in each higher taxon."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import field, replace
 from functools import partial
 from typing import NamedTuple
@@ -54,6 +54,13 @@ class LocusHits:
     def locus_name(self) -> str:
         return self.training.locus.name if self.training.locus else ""
 
+    def rival_of(self, species: int) -> int | None:
+        """The nearest other species."""
+        for other in self.matches:
+            if other != species:
+                return other
+        return None
+
     def support(self, species: int) -> float:
         """The probability of a species by this sequence alone, were a missing one as likely as not beforehand."""
         match = self.matches.get(species)
@@ -67,7 +74,7 @@ class SpeciesProbabilities:
     hits: Sequence[LocusHits] = ()  # at the best-stocked locus first
     sites: int = 0  # compared with the nearest specimen, over all loci
     species: Mapping[int, float] = field(default_factory=dict)  # the likeliest first
-    ranks: Sequence[RankCall] = ()  # the likeliest taxon at each higher rank, highest first
+    ranks: tuple[RankCall, ...] = ()  # the likeliest taxon at each higher rank, highest first
     genera: Callable[[], Mapping[int, float]] = dict  # the probability of each genus by node, which is seldom needed
     by_barcode: Mapping[int, float] | None = None  # `species` without the place and the checklist, if either counts
     by_place: Mapping[int, float] | None = None  # and with the place alone, if that counts
@@ -110,11 +117,11 @@ class SpeciesProbabilities:
 
         return replace(self, hits=sorted(self.hits, key=support))
 
-    def as_near_as(self, species: int) -> list[int]:
+    def as_near_as(self, species: int) -> Collection[int]:
         """Other species that no sequence of the sample puts further off than this one."""
-        others = [
-            {other for other, match in seen.matches.items() if match.distance <= own.distance}
-            for seen in self.hits
-            if (own := seen.matches.get(species))
-        ]
-        return sorted(set.intersection(*others) - {species}) if others else []
+        common: set[int] | None = None
+        for seen in self.hits:
+            if own := seen.matches.get(species):
+                near = {other for other, match in seen.matches.items() if match.distance <= own.distance}
+                common = near if common is None else near & common
+        return common - {species} if common else ()
