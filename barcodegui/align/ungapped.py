@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from barcodegui.align.profile import BIT, CLIP, SEED, Profile
-from barcodegui.align.reads import Reads
+from barcodegui.align.reads import Reads, write_kmers
 from barcodegui.core.arrays import Codes, Ints
 from barcodegui.core.kernels import kernel
 
 SMOOTH = 16 * BIT  # a stretch that loses more than this may hide two gaps that cancel
+_ENOUGH_VOTES, _STRETCH = 25, 64
 _NO_ROOM_FOR_A_GAP = 5  # so few bases could not repay the cost of a gap
 
 
@@ -27,7 +28,7 @@ class Slides:
 def slide(reads: Reads, profile: Profile) -> Slides:
     results = np.zeros((5, len(reads)), np.int64)
     votes = np.zeros(int(np.diff(reads.starts).max(initial=0)) + len(profile.columns) + 1, np.int32)
-    _vote(reads.kmers(SEED), reads.starts, profile.seeds, votes, len(profile.columns), results[0])
+    _vote(reads.bases, reads.starts, profile.seeds, votes, len(profile.columns), results[0])
     _score(reads.bases, reads.starts, profile.usual_scores, results)
     return Slides(*results)
 
@@ -40,19 +41,24 @@ def best_diagonal(read: Codes, profile: Profile) -> tuple[int, int]:
 
 
 @kernel
-def _vote(kmers: Ints, starts: Ints, seeds: Ints, votes: Ints, width: int, diagonals: Ints) -> None:
+def _vote(bases: Codes, starts: Ints, seeds: Ints, votes: Ints, width: int, diagonals: Ints) -> None:
+    """Every second k-mer votes for a diagonal. A few of them mostly settle it, so they are made a stretch at a time."""
+    kmers = np.empty(_STRETCH + SEED, np.int32)
     for read in range(len(diagonals)):
-        length, most = starts[read + 1] - starts[read], 0
+        start, length, most = starts[read], starts[read + 1] - starts[read], 0
         for slot in range(length + width):
             votes[slot] = 0
         for base in range(SEED - 1, length, 2):
-            kmer = kmers[starts[read] + base]
+            step = (base + 1 - SEED) % _STRETCH
+            if step == 0:
+                write_kmers(bases, start + base + 1 - SEED, start + min(length, base + _STRETCH), SEED, kmers, 0)
+            kmer = kmers[step + SEED - 1]
             if kmer >= 0 and seeds[kmer]:
                 diagonal = seeds[kmer] - 1 - base
                 votes[diagonal + length] += 1
                 if votes[diagonal + length] > most:
                     most, diagonals[read] = votes[diagonal + length], diagonal
-                    if most > 24:
+                    if most == _ENOUGH_VOTES:
                         break
 
 

@@ -3,10 +3,8 @@
 import copy
 import hashlib
 import os
-from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 import numpy as np
@@ -94,26 +92,6 @@ class Job:
             if pool:
                 pool.shutdown(cancel_futures=True)
         return results
-
-    @contextmanager
-    def beside(self, start: float, end: float, text: str) -> Iterator[Callable[[Callable[["Job"], object]], None]]:
-        """Give a function that starts a task on another thread, to run its kernels while this one runs Python.
-
-        The block ends by waiting for the tasks, as this `part` of the job. A failure in the block stops them.
-        """
-        reached = deque([0.0], maxlen=1)
-        aside = Job(self.seed, self.threads, lambda fraction, _: reached.append(fraction))
-        tasks: list[Future[object]] = []
-        with ThreadPoolExecutor(1) as pool:
-            try:
-                yield lambda task: tasks.append(pool.submit(task, aside))
-                step = self.part(start, end, text)
-                for task in tasks:
-                    while wait([task], POLL_SECONDS).not_done:
-                        step.report(reached[0])
-                    task.result()
-            finally:
-                aside.cancel()
 
     def map_ranges(self, function: Callable[[int, int], R], total: int, size: int) -> list[R]:
         """Apply `function(start, stop)` to consecutive ranges of `size` items."""

@@ -7,6 +7,7 @@ from functools import partial
 
 import numpy as np
 
+from barcodegui.core.background import Background
 from barcodegui.core.errors import InputError
 from barcodegui.core.executor import Executor
 from barcodegui.core.job import Job
@@ -14,11 +15,13 @@ from barcodegui.core.version import VERSION
 from barcodegui.identify import checks
 from barcodegui.identify.calls import Call, Run
 from barcodegui.identify.checks import Checked, Raised
+from barcodegui.identify.false_reads import flag_false_reads
 from barcodegui.identify.judging import RunJudge
 from barcodegui.identify.listed import Listed
 from barcodegui.identify.plate_checks import mix_up_flags, plate_findings
 from barcodegui.identify.probability.calibration import reliability
-from barcodegui.identify.probability.weighing import weigh_samples
+from barcodegui.identify.probability.cases import search_samples, shared_loci
+from barcodegui.identify.probability.weighing import learn_from_library, weigh_samples
 from barcodegui.identify.repeats import disagreeing_repeats
 from barcodegui.identify.stored_constants import deciding_constants
 from barcodegui.identify.verdict import Policy
@@ -38,7 +41,6 @@ SERIES_NOTE = (
 # Each check yields the index of a sample with a flag for it. These run before the verdicts, so a flag of theirs
 # with `Effect.DOUBT` keeps a sample from being confident.
 CHECKS_OF_READS: tuple[Callable[[Checked], Raised], ...] = (
-    checks.chimeras_and_pseudogenes,
     checks.far_from_everything,
     checks.odd_references,
     checks.mixtures,
@@ -69,19 +71,27 @@ def assign(
     if not reference.species:
         raise InputError(f"No record of the library is named to {reference.rank}, so it cannot name a sample.")
     metric, listed = metric_of(method), Listed.of(checklist, reference) if checklist else None
-    step = job.part(0, 0.4, "Learning from the library")
-    weighed = weigh_samples(reference, samples, metric, step, policy.missing_share, listed.species if listed else None)
-    step = job.part(0.4, 0.9, f"Assigning by {method.title.lower()}")
-    if executor:
-        opinions = _in_batches(reference, samples, method, executor, step)
-    else:
-        opinions = classify_samples(reference, samples, method, step)
-    step = job.part(0.9, 1, "Weighing the evidence")
-    checked = Checked(reference, samples, weighed, metric, step.part(0, 0))
-    judge = RunJudge(checked, opinions, policy, listed)
-    flags = [samples.flags.get(sample, ()) for sample in samples.ids]
-    for index, flag in (raised for check in CHECKS_OF_READS for raised in check(checked)):
-        flags[index] += (flag,)
+    loci, on_checklist = shared_loci(reference, samples), listed.species if listed else None
+    with Background(job) as background:
+        searched = background.start(partial(search_samples, reference, loci, metric))
+        false_reads = background.start(lambda step: list(flag_false_reads(reference, samples, metric, step)))
+        learn_from_library(reference, loci, metric, job.part(0, 0.15, "Learning from the library"))
+        searched(job.part(0.15, 0.3, "Searching the library"))
+        step = job.part(0.3, 0.4, "Weighing the evidence")
+        weighed = weigh_samples(reference, samples, metric, step, policy.missing_share, on_checklist)
+        step = job.part(0.4, 0.85, f"Assigning by {method.title.lower()}")
+        if executor:
+            opinions = _in_batches(reference, samples, method, executor, step)
+        else:
+            opinions = classify_samples(reference, samples, method, step)
+        step = job.part(0.85, 0.9, "Checking the reads")
+        checked = Checked(reference, samples, weighed, metric, step.silent())
+        judge = RunJudge(checked, opinions, policy, listed)
+        raised_by_checks = [raised for check in CHECKS_OF_READS for raised in check(checked)]
+        flags = [samples.flags.get(sample, ()) for sample in samples.ids]
+        for index, flag in (*false_reads(step), *raised_by_checks):
+            flags[index] += (flag,)
+    step = job.part(0.9, 1, "Making the calls")
     if on_checked:
         on_checked(flags)
     calls = judge.calls(dict(enumerate(flags)), step)

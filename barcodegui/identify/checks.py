@@ -13,7 +13,6 @@ from barcodegui.core.job import Job
 from barcodegui.identify import contamination, control_checks, reasons
 from barcodegui.identify.calls import Call, Verdict
 from barcodegui.identify.constants import HETEROZYGOUS_SHARE, MIXED_SHARE, MIXED_SITES, OUT_OF_RANGE_KM, RANGE_RECORDS
-from barcodegui.identify.false_reads import flag_false_reads
 from barcodegui.identify.probability.locus_hits import SearchHits
 from barcodegui.identify.probability.species import LocusHits, SpeciesProbabilities
 from barcodegui.identify.probability.weighed import Weighed
@@ -48,10 +47,6 @@ class Checked:
     def samples_with(self, test: Callable[[SearchHits], Bools]) -> Ints:
         """Those with a sequence that passes a test, which answers for each query of a search."""
         return np.flatnonzero(self.weighed.hits.count(test)[self.weighed.cases.of_sample])
-
-
-def chimeras_and_pseudogenes(run: Checked) -> Raised:
-    return flag_false_reads(run.reference, run.samples, run.metric, run.job)
 
 
 def far_from_everything(run: Checked) -> Raised:

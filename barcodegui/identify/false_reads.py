@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from barcodegui.core.alignment import haplotypes
 from barcodegui.core.distance import Metric
 from barcodegui.core.job import Job
 from barcodegui.identify.chimeras import Chimera, find_chimeras
@@ -24,8 +23,7 @@ def flag_false_reads(reference: Reference, samples: Samples, metric: Metric, job
         if placed is None or not len(placed.owners) or not (training.labels >= 0).any():
             continue
         step = job.part(number / len(reference.loci), (number + 1) / len(reference.loci))
-        distinct, indices = haplotypes(placed.alignment.codes)
-        reads = placed.alignment.codes[distinct]
+        reads, indices = placed.haplotypes
         hits = training.nearest_species(reads, metric, step.part(0, 0.1))  # The probabilities have just asked this.
         pseudogenes, chimeras = (
             find_pseudogenes(training, reads, hits, step),

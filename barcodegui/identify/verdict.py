@@ -191,7 +191,7 @@ class Judge:
             )
             return Ruling(Verdict.DOUBTFUL, self._one_of(chances, group), reason, group)
         probability = _stated(chances.species.get(subject, 0.0), chances.sites)
-        outdone = any([speaks_against(reference, seen, subject) for seen in chances.hits if seen.unnamed])
+        outdone = any(speaks_against(reference, seen, subject) for seen in chances.hits if seen.unnamed)
         if pick >= 0 and probability >= self.policy.confidence and not (doubt or faulty or outdone):
             rival, deciders = self._deciders(chances, pick)
             reason = reasons.clear_lead(reference, chances, pick)
@@ -207,7 +207,7 @@ class Judge:
     @staticmethod
     def _has_exact_match(chances: SpeciesProbabilities) -> bool:
         """A sample whose very barcode is in the library is not said to be missing, however many species share it."""
-        return not any([seen.first.distance for seen in chances.hits]) and not chances.hits[0].outlier
+        return all(seen.first.distance == 0 for seen in chances.hits) and not chances.hits[0].outlier
 
     def _safe_taxon(self, chances: SpeciesProbabilities) -> Label:
         """The lowest taxon above the species that is likely enough."""

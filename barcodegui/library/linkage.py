@@ -11,6 +11,7 @@ from barcodegui.core.components import components, find_root, unite
 from barcodegui.core.job import Job
 from barcodegui.core.kernels import kernel
 from barcodegui.library.aligned_links import aligned_links
+from barcodegui.library.read_checks import measure
 from barcodegui.library.specimens import Locus
 
 FRAGMENT = 0.6  # of the median length. A shorter read may match two species, so it never links them.
@@ -65,7 +66,7 @@ def link_rows(locus: Locus, reach: float, job: Job) -> Linkage:
 
 def fragments_among(codes: Codes) -> Bools:
     """Which rows have far fewer known bases than most."""
-    bases = np.count_nonzero(np.bitwise_count(codes) == 1, axis=1)
+    bases = measure(codes)[0]
     short: Bools = bases < FRAGMENT * np.median(bases)
     return short
 

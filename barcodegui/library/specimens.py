@@ -9,8 +9,8 @@ from typing import Self, TypeVar
 
 import numpy as np
 
-from barcodegui.core.alignment import Alignment
-from barcodegui.core.arrays import Ints, distinct_objects
+from barcodegui.core.alignment import Alignment, haplotypes
+from barcodegui.core.arrays import Codes, Ints, distinct_objects
 from barcodegui.core.memo import Memo
 from barcodegui.core.notices import Notice
 from barcodegui.io.records import NO_ORIGIN, Origin
@@ -34,6 +34,16 @@ class Locus(Memo):
     owners: Ints  # the specimen of each row
     aligned: bool = True  # if not, rows are oriented, hold no inner gaps, and are compared in pairs
     diploid: bool = False
+
+    @property
+    def haplotypes(self) -> tuple[Codes, Ints]:
+        """The distinct sequences, and each row's index among them."""
+
+        def find() -> tuple[Codes, Ints]:
+            distinct, indices = haplotypes(self.alignment.codes)
+            return self.alignment.codes[distinct], indices
+
+        return self.derived("haplotypes", find)
 
     def take(self, rows: Ints) -> "Locus":
         return replace(self, alignment=self.alignment.take(rows), owners=self.owners[rows])

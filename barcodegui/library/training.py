@@ -57,7 +57,7 @@ class Training(Memo):
         """The last answer is kept, since a method and then the verdicts ask the same question."""
         question = metric.metric, None if skip is None else skip.tobytes()
         asked, hits = self._last_search.get(question, (None, None))
-        if asked is None or hits is None or not np.array_equal(asked, queries):
+        if asked is None or hits is None or not (asked is queries or np.array_equal(asked, queries)):
             hits = self.search_species(queries, self.labels, metric, job, skip)
             self._last_search.clear()
             self._last_search[question] = queries, hits

@@ -36,8 +36,8 @@ def add_batch(project: Project, readings: Sequence[ImportResult]) -> tuple[Proje
         )
 
     given, sources = _filed(readings, number, [source for batch in project.batches for source in batch.sources])
-    repeats = tuple(record.id for record in given if is_held(record))
-    new = [record for record in given if not is_held(record)]
+    repeats = tuple(record.id for record in given if is_held(record)) if held else ()
+    new = [record for record in given if not is_held(record)] if repeats else given
     remarks = [Notice("Samples that were already open were not added again", repeats)] if repeats else []
     if not new:
         return project, remarks

@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from functools import partial
 
+from barcodegui.core.background import Background
 from barcodegui.core.errors import InputError
 from barcodegui.core.executor import Executor
 from barcodegui.core.job import Job
@@ -131,12 +132,16 @@ def identify(project: Project, readings: Sequence[ImportResult], job: Job, execu
 def _assigned_and_clustered(project: Project, job: Job, executor: Executor | None = None) -> Project:
     """The samples are linked on a core that the verdicts leave idle."""
 
-    def link(flags: Sequence[tuple[Flag, ...]]) -> None:
-        if project.samples is not None and job.threads > 1:
-            start(partial(link_ahead, project.samples, flags, project.reference))
+    with Background(job) as background:
+        linking = []
 
-    with job.beside(0.9, 0.98, "Clustering the samples") as start:
+        def link(flags: Sequence[tuple[Flag, ...]]) -> None:
+            if project.samples is not None:
+                linking.append(background.start(partial(link_ahead, project.samples, flags, project.reference)))
+
         run = run_method(project, job.part(0.125, 0.9), executor=executor, on_checked=link)
+        for finish in linking:
+            finish(job.part(0.9, 0.98, "Clustering the samples"))
     assigned = project.with_run(run)
     return assigned.with_clustering(cluster(assigned, job.part(0.98, 1)))
 

@@ -1,9 +1,10 @@
 """The tree of a library's taxa."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from operator import itemgetter
 
 import numpy as np
 
@@ -26,18 +27,26 @@ class Taxonomy:
     @classmethod
     def of(cls, taxa: Iterable[Taxon]) -> "Taxonomy":
         """Records may skip ranks or disagree. A taxon's parent is the lowest on which most of its names agree."""
-        paths = Counter(taxon.path for taxon in {(str(one), one.lineage): one for one in taxa}.values())
         stated: dict[Key, dict[Key, int]] = defaultdict(dict)
-        for path, count in paths.items():
+        higher: dict[tuple[Key, ...], int] = defaultdict(int)  # the names under each path down to a genus
+        for taxon in {(str(one), one.lineage): one for one in taxa}.values():
+            path = taxon.path
+            # The name of a species or a subspecies settles its parent, if it has one.
+            while path and path[-1][0] in _BELOW_GENUS:
+                votes, path = stated[path[-1]], path[:-1]
+                if path:
+                    votes[path[-1]] = votes.get(path[-1], 0) + 1
+            higher[path] += 1
+        for path, count in higher.items():
             for depth, key in enumerate(path):
                 votes = stated[key]
-                # The name of a species or a subspecies settles its parent, if it has one.
-                for above in path[max(0, depth - 1) : depth] if key[0] in _BELOW_GENUS else path[:depth]:
+                for above in path[:depth]:
                     votes[above] = votes.get(above, 0) + count
-        keys = sorted(stated, key=lambda key: (key[0].depth, key[1]))
-        nodes: dict[Key | None, int] = {None: -1} | {key: node for node, key in enumerate(keys)}
+        keys = sorted(stated, key=itemgetter(1))
+        keys.sort(key=lambda key: key[0].depth)
+        nodes: dict[Key | None, int] = {None: -1, **dict(zip(keys, range(len(keys)), strict=True))}
         parents = np.array([nodes[_lowest_agreed(stated[key])] for key in keys], np.int64)
-        return cls(tuple(name for _, name in keys), tuple(rank for rank, _ in keys), parents)
+        return cls(tuple(map(itemgetter(1), keys)), tuple(map(itemgetter(0), keys)), parents)
 
     def __len__(self) -> int:
         return len(self.names)
@@ -71,7 +80,7 @@ class Taxonomy:
         path = []
         while node >= 0:
             path.append(node)
-            node = int(self.parents[node])
+            node = self.parents.item(node)
         return path[::-1]
 
     def taxon(self, node: int) -> Taxon:
@@ -96,11 +105,11 @@ class Taxonomy:
 
     def classified(self, taxon: Taxon) -> Taxon:
         """The taxon with the lineage of its genus, or of its lowest higher taxon that the library has."""
-        steps = [*taxon.lineage, (Rank.GENUS, taxon.genus)] if taxon.genus else taxon.path
-        known = (self._nodes.get(key, -1) for key in reversed(steps))
-        if (node := next((node for node in known if node >= 0), -1)) < 0:
+        steps = (*taxon.lineage, (Rank.GENUS, taxon.genus)) if taxon.genus else taxon.path
+        known = [self._nodes[key] for key in steps if key in self._nodes]
+        if not known or self.ranks[0] not in ABOVE_GENUS:  # The library has no lineage to give.
             return taxon
-        if (agreed := self.taxon(node).lineage) == taxon.lineage:
+        if (agreed := self.taxon(known[-1]).lineage) == taxon.lineage:
             return taxon
         above = dict(taxon.lineage) | dict(agreed)
         return replace(taxon, lineage=tuple((rank, above[rank]) for rank in ABOVE_GENUS if rank in above))

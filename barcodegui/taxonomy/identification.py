@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property, lru_cache
 from itertools import groupby
+from operator import attrgetter
 from typing import Self
 
 from barcodegui.taxonomy.hierarchy import Taxonomy
@@ -18,6 +19,7 @@ OR = " / "
 PUNCTUATION = "().,;:"  # that may stand against a name in a sentence
 BOTANICAL_MARKERS = {"subsp.": "subspecies", "var.": "variety", "f.": "form"}
 _OPEN_MARKS = ("sp.", *dict.fromkeys(QUALIFIERS.values()))
+_DEPTH = attrgetter("depth")
 _NOT_LATIN = UNITS | {"agg", "gr", "grp"}
 
 
@@ -69,8 +71,7 @@ class Identification:
     def of(cls, taxa: Iterable[Taxon], qualifier: Qualifier = Qualifier.NONE) -> "Identification":
         """Alternatives are put in the order of their names."""
         ordered = tuple(sorted(taxa, key=str))
-        ranks = [rank for taxon in ordered if (rank := rank_of(taxon))]
-        return cls(ordered, min(ranks, key=lambda rank: rank.depth, default=None), qualifier)
+        return cls(ordered, min(filter(None, map(rank_of, ordered)), key=_DEPTH, default=None), qualifier)
 
     @classmethod
     @lru_cache(maxsize=4096)

@@ -17,13 +17,11 @@ class Rank(StrEnum):
     SPECIES = "species"
     SUBSPECIES = "subspecies"
 
-    @property
-    def depth(self) -> int:
-        """0 for the kingdom, and greater for each lower rank."""
-        return _DEPTHS[self]
+    depth: int  # 0 for the kingdom, and greater for each lower rank
 
+    def __init__(self, _: str) -> None:
+        self.depth = len(type(self).__members__)
 
-_DEPTHS = {rank: depth for depth, rank in enumerate(Rank)}
 
 ABOVE_GENUS = tuple(rank for rank in Rank if rank.depth < Rank.GENUS.depth)
 MAIN_RANKS = tuple(rank for rank in Rank if rank not in (Rank.SUBFAMILY, Rank.TRIBE, Rank.SUBSPECIES))

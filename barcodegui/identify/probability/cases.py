@@ -1,13 +1,12 @@
 """A run's samples without repeats: those with the same sequences and place are weighed once."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 
 import numpy as np
 
-from barcodegui.core.alignment import haplotypes
 from barcodegui.core.arrays import Ints
 from barcodegui.core.distance import Metric
 from barcodegui.core.job import Job
@@ -16,7 +15,7 @@ from barcodegui.identify.probability.calibration import Search, search_locus
 from barcodegui.identify.probability.geography import PlaceKind
 from barcodegui.library.neighbours import locus_training
 from barcodegui.library.places import Places, Ranges, places_of
-from barcodegui.library.specimens import Reference, Samples
+from barcodegui.library.specimens import Locus, Reference, Samples
 
 Held = tuple[tuple[int, int], ...]  # a sample's sequences, each as a search and a query of it
 
@@ -88,16 +87,32 @@ class Cases:
         return found
 
 
+def shared_loci(reference: Reference, samples: Samples) -> dict[Locus, Locus]:
+    """Each locus of the library that has named sequences, with the samples' sequences there, if they have any."""
+    pairs = ((locus, samples.locus(locus.name)) for locus in reference.loci)
+    return {
+        locus: placed
+        for locus, placed in pairs
+        if placed and len(placed.owners) and locus_training(reference, locus).row_counts.any()
+    }
+
+
+def search_samples(reference: Reference, loci: Mapping[Locus, Locus], metric: Metric, job: Job) -> None:
+    """Make the searches of `Cases.of` ahead of it, at the `shared_loci`. The library keeps their results."""
+    for number, (locus, placed) in enumerate(loci.items()):
+        step = job.part(number / len(loci), (number + 1) / len(loci))
+        locus_training(reference, locus).nearest_species(placed.haplotypes[0], metric, step)
+
+
 def _search(reference: Reference, samples: Samples, metric: Metric, job: Job) -> tuple[list[Search], list[Held]]:
     searches: list[Search] = []
     held: list[Held] = [()] * len(samples)
-    for index, locus in enumerate(reference.loci):
-        placed = samples.locus(locus.name)
-        if placed and len(placed.owners) and locus_training(reference, locus).row_counts.any():
-            step = job.part(index / len(reference.loci), (index + 1) / len(reference.loci))
-            distinct, queries = haplotypes(placed.alignment.codes)
-            order = np.argsort(queries, kind="stable")
-            for owner, query in zip(placed.owners[order].tolist(), queries[order].tolist(), strict=True):
-                held[owner] += ((len(searches), query),)
-            searches.append(search_locus(reference, locus, placed.alignment.codes[distinct], metric, step))
+    loci = shared_loci(reference, samples)
+    for number, (locus, placed) in enumerate(loci.items()):
+        distinct, queries = placed.haplotypes
+        order = np.argsort(queries, kind="stable")
+        for owner, query in zip(placed.owners[order].tolist(), queries[order].tolist(), strict=True):
+            held[owner] += ((number, query),)
+        step = job.part(number / len(loci), (number + 1) / len(loci))
+        searches.append(search_locus(reference, locus, distinct, metric, step))
     return searches, held

@@ -15,9 +15,10 @@ from barcodegui.identify.probability.calibration import Search, remembered
 from barcodegui.identify.probability.conditional_logit import Choices, Terms, Weights, fit, log_odds
 from barcodegui.identify.probability.shares import prior_log_odds
 from barcodegui.identify.probability.trials import balanced, cut_fragments
+from barcodegui.library.neighbours import locus_training
 from barcodegui.library.relatives import Kinship, Relatives
 from barcodegui.library.signatures import Characters
-from barcodegui.library.specimens import Reference
+from barcodegui.library.specimens import Locus, Reference
 from barcodegui.library.training import Training
 from barcodegui.taxonomy.ranks import MAIN_RANKS, Rank
 
@@ -76,7 +77,8 @@ def taxon_odds(reference: Reference, search: Search, asked: Ints, job: Job) -> l
     taxa = [nodes[kinship.species] for _, nodes in ranks]
     (relatives,) = kinship.nearest(queries, RELATIVES, job.part(0.1, 0.6), taxa)
     fragment, characters = search.fragment[asked], Characters.of(queries, search.training.aligned)
-    learnt = {kind: _calibrate(reference, search, kind, job.part(0.6, 0.8)) for kind in np.unique(fragment).tolist()}
+    kinds = np.unique(fragment).tolist()
+    learnt = {kind: calibrate_ranks(reference, search.locus, kind, job.part(0.6, 0.8)) for kind in kinds}
     distance = search.scores.matches.nth(search.scores.matches.distance, 0, 1.0)[asked]
     furthest = max(constants.LEAST_REACH, constants.REACH_BEYOND_LIBRARY * search.calibration.isolation)
 
@@ -132,12 +134,12 @@ def rank_choices(reference: Reference, training: Training, fragments: bool, job:
     return job.part(0.7, 1).map(at_rank, range(len(ranks)))
 
 
-def _calibrate(reference: Reference, search: Search, fragments: bool, job: Job) -> Sequence[Weights]:
+def calibrate_ranks(reference: Reference, locus: Locus, fragments: bool, job: Job) -> Sequence[Weights]:
     def learn() -> list[Weights]:
-        by_rank = rank_choices(reference, search.training, fragments, job)
+        by_rank = rank_choices(reference, locus_training(reference, locus), fragments, job)
         return [fit(choices, prior.TAXON, TAXON_PRIOR_STRENGTH, PRIOR_SPREAD) for choices in by_rank]
 
-    weights: Sequence[Weights] = remembered(reference, search.locus, ("ranks", fragments), learn)
+    weights: Sequence[Weights] = remembered(reference, locus, ("ranks", fragments), learn)
     return weights
 
 

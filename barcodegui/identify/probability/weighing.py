@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import compress
 
 import numpy as np
@@ -13,20 +13,34 @@ from barcodegui.core.job import Job
 from barcodegui.identify.calls import MissingShare, ShareSource
 from barcodegui.identify.constants import MOST_REPEATS, ODD_REFERENCE_TRUST, UNLISTED_ODDS
 from barcodegui.identify.probability import geography
+from barcodegui.identify.probability.calibration import calibrate
 from barcodegui.identify.probability.cases import Cases
 from barcodegui.identify.probability.combination import Evidence, Joined, Source, combined_weights
 from barcodegui.identify.probability.conditional_logit import probabilities
 from barcodegui.identify.probability.geography import PlaceEvidence, PlaceKind
+from barcodegui.identify.probability.higher_ranks import asked_ranks, calibrate_ranks
 from barcodegui.identify.probability.ladder import Ladder
 from barcodegui.identify.probability.locus_hits import CaseHits
 from barcodegui.identify.probability.series import series_evidence
 from barcodegui.identify.probability.shares import learnt_share, library_share, prior_log_odds
 from barcodegui.identify.probability.unnamed import unnamed_shares
 from barcodegui.identify.probability.weighed import Weighed
+from barcodegui.library.neighbours import locus_training
 from barcodegui.library.places import Places, Ranges
-from barcodegui.library.specimens import Reference, Samples
+from barcodegui.library.relatives import Kinship
+from barcodegui.library.specimens import Locus, Reference, Samples
 
 TELLING_SERIES = 2.0  # the factor on the odds from which a reason speaks of the other samples
+
+
+def learn_from_library(reference: Reference, loci: Collection[Locus], metric: Metric, job: Job) -> None:
+    """Do the part of `weigh_samples` that needs no sample. The library keeps what is learnt."""
+    for number, locus in enumerate(loci):
+        step = job.part(number / len(loci), (number + 1) / len(loci))
+        if asked_ranks(reference):
+            Kinship.of(locus_training(reference, locus), step.part(0, 0.1))
+            calibrate_ranks(reference, locus, False, step.part(0.1, 0.4))
+        calibrate(reference, locus, metric, step.part(0.4, 1))
 
 
 def weigh_samples(
