@@ -77,17 +77,8 @@ def measure_pairs(strings: Strings, firsts: Ints, seconds: Ints, measure: Measur
 
 
 def sampled_kmers(reads: Reads, bits: int) -> Lists:
-    """A fixed third of all possible k-mers, hashed to so many bits: each read's distinct ones."""
-    kmers = reads.kmers(_KMER)
-    _hash_sampled(kmers, bits)
-    return reads.distinct(kmers, bits)
-
-
-@kernel
-def _hash_sampled(kmers: Ints, bits: int) -> None:
-    for index in range(len(kmers)):
-        mixed = np.int64(kmers[index]) * 0x9E3779B1 & 0xFFFFFFFF
-        kmers[index] = 3 * mixed >> 32 - bits if kmers[index] >= 0 and mixed < 2**32 // 3 else -1
+    """The keys by which reads are indexed."""
+    return reads.distinct_kmers(_KMER, bits)
 
 
 class _Postings(NamedTuple):

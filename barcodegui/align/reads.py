@@ -58,15 +58,12 @@ class Reads:
         _encode_kmers(self.bases, self.starts, size, kmers)
         return kmers
 
-    def distinct_kmers(self, size: int) -> "Lists":
-        """The k-mers of each read, each once."""
-        return self.distinct(self.kmers(size), 2 * size)
-
-    def distinct(self, values: Ints, bits: int) -> "Lists":
-        """Given a value of so many bits for each base, or -1: those of each read, each once, in the same memory."""
-        starts = np.zeros(len(self) + 1, np.int64)
-        _keep_distinct(values, self.starts, np.zeros(1 << bits, np.bool_), starts)
-        return Lists(values[: starts[-1]], starts)
+    def distinct_kmers(self, size: int, hashed_bits: int = 0) -> "Lists":
+        """The k-mers of each read, each once. With `hashed_bits`, only the hashes of a fixed third of them."""
+        values: Ints = np.empty(len(self.bases), "uint16" if size <= 8 else "int32")
+        seen, bounds = np.zeros(1 << (hashed_bits or 2 * size), np.bool_), np.zeros_like(self.starts)
+        _distinct_kmers(self.bases, self.starts, size, hashed_bits, seen, values, bounds)
+        return Lists(values[: bounds[-1]], bounds)
 
 
 class Lists(NamedTuple):
@@ -95,14 +92,14 @@ def prefetch_lists(lists: Lists, wanted: Ints) -> None:
 def _invert(values: Ints, starts: Ints, holders: Ints, bounds: Ints) -> None:
     """A counting sort. Each number's place is kept one further on, and so ends as the start of the next."""
     for index in range(starts[-1]):
-        bounds[np.uint64(values[index] + 2)] += 1
+        bounds[np.uint64(np.int64(values[index]) + 2)] += 1
     total = 0
     for value in range(len(bounds)):
         total += bounds[value]
         bounds[value] = total
     for holder in range(len(starts) - 1):
         for index in range(starts[holder], starts[holder + 1]):
-            slot = np.uint64(values[np.uint64(index)] + 1)
+            slot = np.uint64(np.int64(values[np.uint64(index)]) + 1)
             holders[np.uint64(bounds[slot])] = holder
             bounds[slot] += 1
 
@@ -132,20 +129,34 @@ def _drop_gaps(codes: Codes, rows: Ints, starts: Ints, ends: Ints, bases: Codes)
 
 
 @kernel
-def _keep_distinct(values: Ints, starts: Ints, seen: Bools, bounds: Ints) -> None:
-    total = 0
+def _distinct_kmers(
+    bases: Codes, starts: Ints, size: int, hashed_bits: int, seen: Bools, values: Ints, bounds: Ints
+) -> None:
+    kmers, total = np.empty(longest_read(starts), np.int32), 0
     for read in range(len(starts) - 1):
-        first = stop = total
-        for position in range(starts[read], starts[read + 1]):
-            value = values[np.uint64(stop)] = values[np.uint64(position)]
-            stop += value >= 0
-        for index in range(first, stop):
-            value = values[np.uint64(total)] = values[np.uint64(index)]
-            total += not seen[np.uint64(value)]
-            seen[np.uint64(value)] = True
-        for index in range(first, total):
-            seen[np.uint64(values[np.uint64(index)])] = False
+        length, count = starts[read + 1] - starts[read], 0
+        write_kmers(bases, starts[read], starts[read + 1], size, kmers, 0)
+        for index in range(length if hashed_bits else 0):
+            mixed = np.int64(kmers[index]) * 0x9E3779B1 & 0xFFFFFFFF
+            kmers[index] = 3 * mixed >> 32 - hashed_bits if (kmers[index] >= 0) & (mixed < 2**32 // 3) else -1
+        for index in range(length):
+            kmer = kmers[np.uint64(count)] = kmers[index]
+            count += kmer >= 0
+        for index in range(count):
+            kmer = values[np.uint64(total)] = kmers[index]
+            total += not seen[np.uint64(kmer)]
+            seen[np.uint64(kmer)] = True
+        for index in range(count):
+            seen[np.uint64(kmers[index])] = False
         bounds[read + 1] = total
+
+
+@inline
+def longest_read(starts: Ints) -> int:
+    longest = 0
+    for read in range(len(starts) - 1):
+        longest = max(longest, starts[read + 1] - starts[read])
+    return longest
 
 
 @kernel

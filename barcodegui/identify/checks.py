@@ -18,6 +18,7 @@ from barcodegui.identify.probability.species import LocusHits, SpeciesProbabilit
 from barcodegui.identify.probability.weighed import Weighed
 from barcodegui.library.neighbours import aligned_around
 from barcodegui.library.places import Ranges, places_of
+from barcodegui.library.read_checks import measure
 from barcodegui.library.samples import SampleRole
 from barcodegui.library.specimens import Effect, Flag, FlagKind, Reference, Samples
 
@@ -88,7 +89,7 @@ def mixtures(run: Checked) -> Raised:
 
 
 def _are_mixed(codes: Codes) -> Bools:
-    mixed: Bools = np.count_nonzero(np.bitwise_count(codes) == 2, axis=1) >= MIXED_SITES
+    mixed: Bools = measure(codes, diploid=True)[0] - measure(codes)[0] >= MIXED_SITES
     return mixed
 
 

@@ -75,11 +75,9 @@ def with_ties(
     most_rows: int | None = None,
 ) -> Matches:
     """The hits, and every further species within each query's radius."""
-    listed, longer = (
-        Matches.of(hits),
-        beyond_list(training, hits, queries, labels, radius, metric, job, skip, most_rows),
-    )
-    return Matches.merged([listed.only(longer.lengths[listed.query] == 0), longer])
+    listed = Matches.of(hits)
+    longer = beyond_list(training, hits, queries, labels, radius, metric, job, skip, most_rows)
+    return Matches.merged([listed.only(longer.lengths[listed.query] == 0), longer]) if len(longer.query) else listed
 
 
 def beyond_list(

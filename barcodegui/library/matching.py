@@ -49,7 +49,8 @@ def match_loci(
 def _prefer_given_columns(sequences: Sequence[str], placer: Placer, placed: Placed) -> None:
     """Leave a sequence that came aligned to the library as it was, unless its new place is clearly better."""
     width = placed.codes.shape[1]
-    rows = [row for row, text in enumerate(sequences) if len(text) == width or (len(text) < width and "-" in text)]
+    moved = np.flatnonzero((placed.matched < width) | placed.reverse).tolist()  # Any other fills every column.
+    rows = [row for row in moved if len(text := sequences[row]) == width or (len(text) < width and "-" in text)]
     given = encode_rows([sequences[row].ljust(width, "-") for row in rows]).reshape(len(rows), width)
     changed = (given != placed.codes[rows]).any(axis=1)
     indices, given = np.array(rows, np.int64)[changed], given[changed]

@@ -39,7 +39,7 @@ def find_outliers(reference: Reference, training: Training, rows: Ints, metric: 
     members, starts = training.derived(
         "rows by genus", lambda: group_members(np.append(genera, -1)[training.labels], int(genera.max()) + 1)
     )
-    rows, found = rows[np.diff(starts)[genera[training.labels[rows]]] > 2], []
+    rows = rows[np.diff(starts)[genera[training.labels[rows]]] > 2]
     gap = _usual_gap(training, metric, job) if len(rows) else 0.0
     factors = np.where(training.sizes[training.labels[rows]] > 1, STRAY_FACTOR, SOLE_STRAY_FACTOR)
     limits = np.maximum(LEAST_STRAY_DISTANCE, factors * gap)
@@ -53,18 +53,20 @@ def find_outliers(reference: Reference, training: Training, rows: Ints, metric: 
         distances = _distances(training, rows[asker], others, metric, job)
         cleared = asker[(distances <= limits[asker]) & (distances < SATURATED)]
         rows, limits = np.delete(rows, cleared), np.delete(limits, cleared)
-    for row, limit in zip(rows.tolist(), limits.tolist(), strict=True):
-        job.check()
-        label = training.labels[row]
+
+    def examine(suspect: tuple[int, float]) -> Outlier | None:
+        (row, limit), label = suspect, training.labels[suspect[0]]
         relatives = members[starts[genera[label]] : starts[genera[label] + 1]]
         relatives = relatives[training.owners[relatives] != training.owners[row]]
         own = relatives[training.labels[relatives] == label]
         if len(own) and not _nearest(training, row, own[spaced(len(own), _MOST_RELATIVES)], metric) > limit:
-            continue
+            return None
         distance = _nearest(training, row, relatives, metric)
         if distance > limit and STRAY_LEAD * _closest_pair(training, relatives, metric) < distance:
-            found.append(Outlier(row, distance, len(np.unique(training.owners[own]))))
-    return found
+            return Outlier(row, distance, len(np.unique(training.owners[own])))
+        return None
+
+    return list(filter(None, job.silent().map(examine, list(zip(rows.tolist(), limits.tolist(), strict=True)))))
 
 
 def genus_numbers(reference: Reference) -> Ints:

@@ -2,8 +2,6 @@
 
 import math
 
-import numpy as np
-
 from barcodegui.core.arrays import Floats
 from barcodegui.identify.constants import (
     BASE_SHARE,
@@ -34,8 +32,6 @@ def learnt_share(known: Floats, counts: Floats, expected: float, most: float = M
 
     `known` has the log odds against that at an even share, for `counts` samples each. `expected` counts as a few more.
     """
-    order = np.lexsort((counts, known))  # so that not even rounding depends on the order of the samples
-    known, counts = known[order], counts[order]
     counts = counts * MOST_SAMPLES / max(MOST_SAMPLES, counts.sum())
     low, high = LEAST_SHARE, most
     for _ in range(_HALVINGS):
