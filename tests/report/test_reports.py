@@ -24,6 +24,7 @@ from barcodegui.project.report_options import ReportKind, ReportOptions
 from barcodegui.project.workflow import run_method
 from barcodegui.report.documents.blocks import FigureBlock
 from barcodegui.report.documents.document import document
+from barcodegui.report.documents.evidence import candidates_grid
 from barcodegui.report.documents.methods import methods_paragraph
 from barcodegui.report.export import export
 from barcodegui.report.wording import about_call
@@ -190,6 +191,15 @@ def test_loci_that_disagree_are_each_drawn_with_other_methods_opinions(tmp_path)
     text = text_of(project.with_opinion(run_method(project, Job(), "best-close-match")), tmp_path / "report.html")
     for words in ("Nearest haplotypes at COI", "Nearest haplotypes at CAD", "Each locus was", "Best close match"):
         assert words in text
+
+
+def test_candidates_have_a_distance_only_where_the_sample_has_one_locus():
+    records = [Record(name, decode(CODES[0]), locus="COI") for name in ("one", "two")]
+    records.append(Record("two", decode(OTHER_CODES[0]), locus="CAD"))
+    project = assigned(library_of(CODES, "COI") + library_of(OTHER_CODES, "CAD"), records)
+    grids = [candidates_grid(call, 3) for call in project.assignment.calls]
+    assert ["Distance" in [column.title for column in grid.columns] for grid in grids] == [True, False]
+    assert all(len(row.cells) == len(grid.columns) for grid in grids for row in grid.rows)
 
 
 def test_rounding_never_turns_doubt_into_certainty():

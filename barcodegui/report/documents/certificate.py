@@ -85,7 +85,7 @@ def _pages(scope: Scope, title: str, job: Job) -> Iterator[Block]:
         yield from _finding(scope, call)
         yield _facts(scope, call)
         if call.candidates:
-            yield candidates_grid(call.candidates[:LISTED_CANDIDATES])
+            yield candidates_grid(call, LISTED_CANDIDATES)
         if call.loci:
             yield loci_grid(call)
         yield from _figures(replace(scope, calls=(call,)), call, job.inner())

@@ -1,6 +1,6 @@
 """A report's page on each sample that needs review."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from barcodegui.core.job import Job
 from barcodegui.core.table import Table
@@ -18,7 +18,7 @@ from barcodegui.figures.renderer import FontSet
 from barcodegui.figures.sites import SitesFigure
 from barcodegui.figures.style import LIGHT, chance
 from barcodegui.figures.tree import TreeFigure
-from barcodegui.identify.calls import NONE_OF_THESE, Call, Candidate, Verdict, chance_of_none
+from barcodegui.identify.calls import NONE_OF_THESE, Call, Verdict, chance_of_none
 from barcodegui.library.distributions import distributions
 from barcodegui.library.neighbours import metric_of
 from barcodegui.library.specimens import FlagKind
@@ -111,21 +111,23 @@ def _account(scope: Scope, call: Call) -> Iterator[Block]:
             [Row([plain(title), taxon(other.identification), verdict_text(other.verdict)]) for title, other in others],
             fixed=True,
         )
-    if listed := call.candidates[: max(LISTED_CANDIDATES, len(call.tied))]:
-        yield candidates_grid(listed)
+    if call.candidates:
+        yield candidates_grid(call, max(LISTED_CANDIDATES, len(call.tied)))
     if call.loci:
         yield loci_grid(call)
 
 
-def candidates_grid(candidates: Sequence[Candidate]) -> Grid:
+def candidates_grid(call: Call, most: int) -> Grid:
+    """A sample with several loci has no one distance, so `loci_grid` gives those."""
+    candidates = call.candidates[:most]
     columns = [Column("Candidate", 40), Column("Probability", 12, True), Column("Nearest specimen", 26)]
-    columns += [Column("Distance", 10, True), Column("In library", 12, True)]
-    rows = [
-        Row([taxon(c.species), probability(c.probability), plain(c.nearest), distance(c.distance), whole(c.specimens)])
-        for c in candidates
-    ]
-    rows.append(Row([plain(NONE_OF_THESE), probability(chance_of_none(candidates)), (), (), ()]))
-    return Grid(columns, rows, fixed=True)
+    cells = [[taxon(one.species), probability(one.probability), plain(one.nearest)] for one in candidates]
+    if len(call.loci) < 2:
+        columns.append(Column("Distance", 10, True))
+        cells = [[*row, distance(one.distance)] for row, one in zip(cells, candidates, strict=True)]
+    rows = [Row([*row, whole(one.specimens)]) for row, one in zip(cells, candidates, strict=True)]
+    rows.append(Row([plain(NONE_OF_THESE), probability(chance_of_none(candidates)), *[()] * (len(columns) - 1)]))
+    return Grid([*columns, Column("In library", 12, True)], rows, fixed=True)
 
 
 def loci_grid(call: Call) -> Grid:
