@@ -17,4 +17,6 @@ class Memo:
         self.__dict__.pop("_derived", None)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in self.__dict__.items() if name != "_derived"}
+        state = self.__dict__.copy()  # in one step, since another thread may be adding to it
+        state.pop("_derived", None)
+        return state

@@ -1,9 +1,10 @@
 """Naming samples: the probabilities, the method's votes, the checks, and the verdicts."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
+from itertools import chain
 
 import numpy as np
 
@@ -71,26 +72,22 @@ def assign(
     if not reference.species:
         raise InputError(f"No record of the library is named to {reference.rank}, so it cannot name a sample.")
     metric, listed = metric_of(method), Listed.of(checklist, reference) if checklist else None
-    loci, on_checklist = shared_loci(reference, samples), listed.species if listed else None
-    with Background(job) as background:
+    with Background(job) as background:  # The samples are searched while Python learns from the library.
+        loci = shared_loci(reference, samples)
         searched = background.start(partial(search_samples, reference, loci, metric))
         false_reads = background.start(lambda step: list(flag_false_reads(reference, samples, metric, step)))
         learn_from_library(reference, loci, metric, job.part(0, 0.15, "Learning from the library"))
         searched(job.part(0.15, 0.3, "Searching the library"))
-        step = job.part(0.3, 0.4, "Weighing the evidence")
+        step, on_checklist = job.part(0.3, 0.4, "Weighing the evidence"), listed.species if listed else None
         weighed = weigh_samples(reference, samples, metric, step, policy.missing_share, on_checklist)
         step = job.part(0.4, 0.85, f"Assigning by {method.title.lower()}")
         if executor:
             opinions = _in_batches(reference, samples, method, executor, step)
         else:
             opinions = classify_samples(reference, samples, method, step)
-        step = job.part(0.85, 0.9, "Checking the reads")
-        checked = Checked(reference, samples, weighed, metric, step.silent())
+        checked = Checked(reference, samples, weighed, metric, job.silent())
         judge = RunJudge(checked, opinions, policy, listed)
-        raised_by_checks = [raised for check in CHECKS_OF_READS for raised in check(checked)]
-        flags = [samples.flags.get(sample, ()) for sample in samples.ids]
-        for index, flag in (*false_reads(step), *raised_by_checks):
-            flags[index] += (flag,)
+        flags = _flags_of_reads(checked, false_reads(job.part(0.85, 0.9, "Checking the reads")))
     step = job.part(0.9, 1, "Making the calls")
     if on_checked:
         on_checked(flags)
@@ -135,6 +132,14 @@ def assign(
         checklist=checklist.name if checklist else "",
         checklist_checksum=checklist.checksum if checklist else "",
     )
+
+
+def _flags_of_reads(run: Checked, false_reads: Iterable[tuple[int, Flag]]) -> list[tuple[Flag, ...]]:
+    """For each sample: the flags that it got as it was placed, as a chimera or pseudogene, and from the checks."""
+    flags = [run.samples.flags.get(sample, ()) for sample in run.samples.ids]
+    for index, flag in chain(false_reads, *(check(run) for check in CHECKS_OF_READS)):
+        flags[index] += (flag,)
+    return flags
 
 
 def _in_batches(reference: Reference, samples: Samples, method: Method, executor: Executor, job: Job) -> MethodResult:

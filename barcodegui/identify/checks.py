@@ -39,7 +39,7 @@ class Checked:
     job: Job
 
     def chances(self, samples: Ints, job: Job) -> Iterator[tuple[int, SpeciesProbabilities]]:
-        """The evidence is spelt out for a few of these samples at a time, which saves memory and time."""
+        """The evidence is taken from its arrays for a few hundred of these samples at a time, which saves memory."""
         for start in range(0, len(samples), _BATCH):
             job.report(start / len(samples))
             batch = samples[start : start + _BATCH]

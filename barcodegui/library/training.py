@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from threading import Lock
 
 import numpy as np
 
@@ -113,8 +114,9 @@ def _count_bases(codes: Codes, lengths: Ints) -> None:
 
 
 def locus_index(locus: Locus) -> Index:
-    """The search index of a locus, built once."""
-    return locus.derived("index", lambda: _index(locus.alignment.codes, locus.owners, locus.diploid, locus.aligned))
+    """The search index of a locus, built once even if two threads ask at the same time."""
+    with locus.derived("lock of the index", Lock):
+        return locus.derived("index", lambda: _index(locus.alignment.codes, locus.owners, locus.diploid, locus.aligned))
 
 
 def _index(codes: Codes, owners: Ints, diploid: bool, aligned: bool) -> Index:

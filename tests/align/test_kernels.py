@@ -182,6 +182,39 @@ def test_a_vocabulary_counts_the_bases_in_shared_stretches():
     assert KmerSet(encode_rows([known])).orient(reads, Job()).matched.tolist() == [100, 140, 0, 0]
 
 
+def test_reads_are_turned_to_the_known_strand_and_a_genome_is_cut_to_its_flanks():
+    known, before, after = dna(400, 1), dna(2000, 2), dna(3000, 3)
+    reads = [known[:300], turned("R" + known[100:]), turned(before + known + after), dna(400, 4)]
+    found = KmerSet(encode_rows([known])).orient(reads, Job())
+    forward, backward, cut, foreign = (decode(row).rstrip("-") for row in found.rows(np.arange(4)))
+    assert (forward, backward, foreign) == (known[:300], "R" + known[100:], "")
+    assert before[-100:] + known + after[:100] in cut and len(cut) < 610
+    assert found.reverse.tolist() == [False, True, True, False]
+    assert found.trimmed.tolist() == [0, 0, 5400 - len(cut), 0]
+
+
+def test_a_kmer_set_grows_along_overlapping_reads_in_any_order():
+    whole = dna(1000, 1)
+    reads = [whole[start : start + 200] for start in range(800, 0, -100)]
+    kmers = KmerSet(encode_rows([whole[:200]]))
+    kmers.grow([*map(turned, reads[:4]), *reads[4:]], Job())
+    found = kmers.orient([whole[-60:], dna(200, 2)], Job())
+    assert found.matched.tolist() == [60, 0] and not found.reverse.any()
+
+
+@pytest.mark.parametrize("foreign", [0, 54, 55, 63, 64, 65, 130, 300])
+def test_a_read_finds_its_diagonal_however_late_its_first_seed_comes(foreign):
+    assert slide(Reads.of(["N" * foreign + GENES[0][320:331]]), PROFILE).diagonal.tolist() == [320 - foreign]
+
+
+def test_hashed_kmers_are_the_same_third_in_every_read():
+    parts = [dna(3000, 1), dna(3000, 2)]
+    values, starts = Reads.of([*parts, "N".join([*parts, parts[0]])]).distinct_kmers(11, 20)
+    first, second, both = (values[start:stop].tolist() for start, stop in pairwise(starts))
+    assert sorted(both) == sorted({*first, *second})
+    assert len(first) == pytest.approx(1000, rel=0.1)
+
+
 def test_stacking_makes_room_for_insertions():
     reads = [encode(text) for text in ("ACGT", "ACTTGT", "TCT")]
     indices = [np.array(where) for where in ([0, 1, 2, 3], [0, 1, -1, -1, 2, 3], [-1, 1, 3])]

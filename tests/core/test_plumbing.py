@@ -2,6 +2,7 @@ import importlib
 import os
 import pkgutil
 import re
+import threading
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +10,7 @@ import pytest
 
 from barcodegui.core import cache
 from barcodegui.core.atomic import replacing
+from barcodegui.core.background import Background
 from barcodegui.core.errors import BarcodeError, Cancelled, InputError
 from barcodegui.core.folders import user_folder
 from barcodegui.core.job import Job
@@ -90,21 +92,27 @@ def test_what_is_stored_behind_the_work_is_there_when_the_work_ends():
     assert cache.load(name)["numbers"][-1] == 99_999
 
 
-def test_a_task_beside_a_job_is_awaited_and_its_failure_is_raised():
-    done = []
-    with Job().beside(0, 1, "") as start:
-        start(lambda job: done.append(job.seed))
-    assert done == [1]
-    with pytest.raises(ZeroDivisionError), Job().beside(0, 1, "") as start:
-        start(lambda job: 1 / 0)
+@pytest.mark.parametrize("threads", [1, 2])
+def test_a_task_in_the_background_gives_its_result_or_its_failure(threads):
+    job = Job(seed=7, threads=threads)
+    with Background(job) as background:
+        seed, failing = background.start(lambda step: step.seed), background.start(lambda step: 1 / 0)
+        assert seed(job) == 7
+        with pytest.raises(ZeroDivisionError):
+            failing(job)
 
 
-def test_a_task_beside_a_job_is_stopped_with_it():
-    def endless(job):
+def test_a_job_on_one_thread_starts_no_other_for_the_background():
+    with Background(job := Job(threads=1)) as background:
+        assert background.start(lambda step: threading.current_thread())(job) is threading.current_thread()
+
+
+def test_a_task_in_the_background_is_stopped_with_its_job():
+    def endless(step):
         while True:
-            job.check()
+            step.check()
 
-    job = Job()
-    with pytest.raises(Cancelled), job.beside(0, 1, "") as start:
-        start(endless)
+    with pytest.raises(Cancelled), Background(job := Job(threads=2)) as background:
+        finish = background.start(endless)
         job.cancel()
+        finish(job)

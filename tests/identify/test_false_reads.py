@@ -19,8 +19,8 @@ from barcodegui.methods.registry import DEFAULT_METHOD, make_method
 from tests.align.dna import dna, genes, library, mutated, records, spacers, with_residues
 
 
-def calls_of(sequences, reference):
-    job = Job(threads=1)
+def calls_of(sequences, reference, threads=1):
+    job = Job(threads=threads)
     samples = place_samples([Record(f"q{row}", one) for row, one in enumerate(sequences)], reference, job)
     return assign(reference, samples, make_method(DEFAULT_METHOD), job).calls
 
@@ -39,6 +39,13 @@ def conserved(sequences, table=5):
 def coding():
     sequences = genes(species=16)
     return sequences, library(sequences[:30])
+
+
+def test_reads_that_are_checked_in_the_background_get_the_same_calls(coding):
+    sequences, reference = coding
+    reads = [sequences[0][:300] + sequences[20][300:], sequences[4], sequences[31]]
+    calls = calls_of(reads, library(sequences[:30]), threads=3)
+    assert flag_of(calls[0], FlagKind.CHIMERA) and calls == calls_of(reads, reference)
 
 
 def test_sites_are_compared_by_column_or_by_a_pairwise_alignment():

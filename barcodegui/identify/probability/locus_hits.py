@@ -43,31 +43,27 @@ class SearchHits:
         matches = self.search.scores.matches
         return np.isin(matches.nth(matches.row.astype(float), 0, -1), list(self.outliers))
 
-    def of(self, queries: Ints) -> list[LocusHits]:
+    def of(self, queries: Ints) -> Iterator[LocusHits]:
         """These queries must have a match."""
         search, scores = self.search, self.search.scores
         entries, _ = scores.matches.entries_of(queries)
         matches = scores.matches.only(entries)
         pairs = zip(matches.group.tolist(), matches_from(matches, search.training, scores.which[entries]), strict=True)
         facts = [column[queries].tolist() for column in (scores.matches.lengths, scores.known, search.short, self.far)]
-        found = []
         for query, length, known, short, far in zip(queries.tolist(), *facts, strict=True):
             by_species = dict(islice(pairs, length))
             first = next(iter(by_species.values()))
-            found.append(
-                LocusHits(
-                    training=search.training,
-                    matches=by_species,
-                    first=first,
-                    known=known,
-                    variation=search.calibration.variation,
-                    unnamed=self.unnamed.get(query),
-                    short=short,
-                    far=far,
-                    outlier=self.outliers.get(first.row),
-                )
+            yield LocusHits(
+                training=search.training,
+                matches=by_species,
+                first=first,
+                known=known,
+                variation=search.calibration.variation,
+                unnamed=self.unnamed.get(query),
+                short=short,
+                far=far,
+                outlier=self.outliers.get(first.row),
             )
-        return found
 
 
 class CaseHits:
@@ -90,20 +86,20 @@ class CaseHits:
             wanted = np.isin(held.queries, list(hits.unnamed))
             yield from zip(held.owners[wanted].tolist(), hits.of(held.queries[wanted]), strict=True)
 
-    def of(self, cases: Ints, likeliest: Sequence[int], job: Job) -> list[list[LocusHits]]:
+    def of(self, cases: Ints, likeliest: Sequence[int], job: Job) -> Iterator[list[LocusHits]]:
         """For each of these cases, at the best-stocked locus first. Each list of matches has its likeliest species."""
-        found: list[list[LocusHits]] = [[] for _ in range(len(cases))]
+        streams = []
         for hits, held in self._loci:
             starts = np.searchsorted(held.owners, cases)
-            sequences, indices = ranges(starts, np.searchsorted(held.owners, cases, "right") - starts)
-            queries = held.queries[sequences]
-            seen = hits.of(queries)
-            for one in np.flatnonzero(self.sequences[cases[indices]] > 1).tolist():
-                codes, species = hits.search.queries[queries[one]], likeliest[indices[one]]
-                seen[one] = _with_species(seen[one], codes, species, self._metric, job)
-            for index, own in zip(indices.tolist(), seen, strict=True):
-                found[index].append(own)
-        return found
+            counts = np.searchsorted(held.owners, cases, "right") - starts
+            queries = held.queries[ranges(starts, counts)[0]]
+            streams.append((hits.search.queries, zip(queries.tolist(), hits.of(queries), strict=True), counts.tolist()))
+        for index, (sequences, species) in enumerate(zip(self.sequences[cases].tolist(), likeliest, strict=True)):
+            yield [
+                _with_species(seen, codes[query], species, self._metric, job) if sequences > 1 else seen
+                for codes, stream, lengths in streams
+                for query, seen in islice(stream, lengths[index])
+            ]
 
 
 def _with_species(hits: LocusHits, query: Codes, species: int, metric: Metric, job: Job) -> LocusHits:
