@@ -60,8 +60,10 @@ class Reads:
 
     def distinct_kmers(self, size: int, hashed_bits: int = 0) -> "Lists":
         """The k-mers of each read, each once. With `hashed_bits`, only the hashes of a fixed third of them."""
-        values: Ints = np.empty(len(self.bases), "uint16" if size <= 8 else "int32")
-        seen, bounds = np.zeros(1 << (hashed_bits or 2 * size), np.bool_), np.zeros_like(self.starts)
+        bits = hashed_bits or 2 * size
+        is_narrow = bits <= 16 and not hashed_bits  # Hashes have one type, so that each search is compiled once.
+        values: Ints = np.empty(len(self.bases), "uint16" if is_narrow else "int32")
+        seen, bounds = np.zeros(1 << bits, np.bool_), np.zeros_like(self.starts)
         _distinct_kmers(self.bases, self.starts, size, hashed_bits, seen, values, bounds)
         return Lists(values[: bounds[-1]], bounds)
 

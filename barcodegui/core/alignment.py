@@ -49,7 +49,7 @@ def stack_rows(blocks: Sequence[Codes]) -> Codes:
 def haplotypes(codes: Codes) -> tuple[Ints, Ints]:
     """Return one row for each distinct sequence, and each row's index in that list.
 
-    The list's order depends on the sequences alone, not on the order of the rows.
+    The list's order depends on the sequences alone, not on the order of the rows or on the gaps that pad their ends.
     """
     codes = np.require(codes, requirements=["C", "W"])
     hashes = np.empty(len(codes), np.uint64)
@@ -64,15 +64,17 @@ def haplotypes(codes: Codes) -> tuple[Ints, Ints]:
 
 @kernel
 def _hash_rows(codes: Codes, hashes: Words) -> None:
-    """FNV-1a, on four rows at once so that no multiplication waits for the last."""
+    """FNV-1a up to each row's last base, on four rows at once so that no multiplication waits for the last."""
     prime, last = np.uint64(0x100000001B3), len(codes) - 1
     for first in range(0, len(codes), 4):
-        second, third, fourth = min(first + 1, last), min(first + 2, last), min(first + 3, last)
+        rows = first, min(first + 1, last), min(first + 2, last), min(first + 3, last)
         w = x = y = z = np.uint64(0xCBF29CE484222325)
+        kept = w, x, y, z
         for site in range(codes.shape[1]):
-            w, x = (w ^ codes[first, site]) * prime, (x ^ codes[second, site]) * prime
-            y, z = (y ^ codes[third, site]) * prime, (z ^ codes[fourth, site]) * prime
-        hashes[first], hashes[second], hashes[third], hashes[fourth] = w, x, y, z
+            a, b, c, d = codes[rows[0], site], codes[rows[1], site], codes[rows[2], site], codes[rows[3], site]
+            w, x, y, z = (w ^ a) * prime, (x ^ b) * prime, (y ^ c) * prime, (z ^ d) * prime
+            kept = w if a else kept[0], x if b else kept[1], y if c else kept[2], z if d else kept[3]
+        hashes[rows[0]], hashes[rows[1]], hashes[rows[2]], hashes[rows[3]] = kept
 
 
 @kernel

@@ -24,7 +24,7 @@ def flag_false_reads(reference: Reference, samples: Samples, metric: Metric, job
             continue
         step = job.part(number / len(reference.loci), (number + 1) / len(reference.loci))
         reads, indices = placed.haplotypes
-        hits = training.nearest_species(reads, metric, step.part(0, 0.1))  # The probabilities have just asked this.
+        hits = training.nearest_species(reads, metric, step.part(0, 0.1))  # It was kept from the samples' search.
         pseudogenes, chimeras = (
             find_pseudogenes(training, reads, hits, step),
             find_chimeras(training, reads, hits, step),

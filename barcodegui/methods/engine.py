@@ -130,7 +130,7 @@ def _combine(method: Method, rows: Sequence[tuple[_LocusRun, int]], job: Job) ->
         return Vote()
     job.check()
     votes = [run.outcome.votes[row] for run, row in rows]
-    key = b"".join(sorted(run.codes[row].tobytes() for run, row in rows))
+    key = b"".join(sorted(run.codes[row].tobytes().rstrip(b"\0") for run, row in rows))
     leaders = sorted({species for vote in votes for species in vote.first})
     votes = [_ballot(run, row, leaders) for run, row in rows]
     joined = method.combine(votes, [run.weights[row] for run, row in rows], job, key)

@@ -35,7 +35,7 @@ class Outcome:
 
 
 def majority(scores: Mapping[int, float], job: Job, key: bytes) -> Vote:
-    """The species with the highest score. A tie is drawn at random, keyed by the query's sequence."""
+    """The species with the highest score. A tie is drawn at random, keyed by the query's codes less any padding."""
     total = sum(scores.values())
     if total <= 0:
         return Vote()
@@ -46,7 +46,7 @@ def majority(scores: Mapping[int, float], job: Job, key: bytes) -> Vote:
     support = {species: score / total for species, score in scores.items() if score > 0}
     if len(first) == 1:
         return Vote(first[0], support)
-    return Vote(first[job.rng("tie", key).integers(len(first))], support, tuple(first))
+    return Vote(first[job.rng("tie", key.rstrip(b"\0")).integers(len(first))], support, tuple(first))
 
 
 @lru_cache(maxsize=1 << 16, typed=True)

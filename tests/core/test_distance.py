@@ -103,6 +103,7 @@ def test_haplotypes_are_the_distinct_rows_in_an_order_of_their_own(texts):
     assert sorted(found) == sorted(set(texts))
     assert [found[index] for index in indices] == texts
     assert [texts[::-1][row] for row in haplotypes(encode_rows(texts[::-1]))[0]] == found
+    assert haplotypes(encode_rows([text + "--" for text in texts]))[1].tolist() == indices.tolist()
 
 
 def test_too_little_overlap_is_no_distance_and_saturation_is_far():

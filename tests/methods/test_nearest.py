@@ -11,6 +11,7 @@ from barcodegui.methods.base import Method
 from barcodegui.methods.best_close_match import BestCloseMatch
 from barcodegui.methods.ensemble import Ensemble
 from barcodegui.methods.knn import NearestNeighbour
+from barcodegui.methods.vote import majority
 from tests.support import make_training, simulate
 
 
@@ -34,6 +35,11 @@ def test_all_equidistant_neighbours_vote(tangled, k):
 def test_the_shortcut_equals_the_plain_loop(tangled, method):
     rows = np.arange(len(tangled))
     assert method.leave_one_out(tangled, rows, Job()).votes == Method.leave_one_out(method, tangled, rows, Job()).votes
+
+
+def test_a_tie_is_drawn_alike_however_far_a_longer_sample_pads_the_query():
+    scores = dict.fromkeys(range(1000), 1)
+    assert len({majority(scores, Job(), bytes([1, 2, 4, 8] + [0] * padding)).pick for padding in range(5)}) == 1
 
 
 def test_ties_are_drawn_evenly_by_seed():
