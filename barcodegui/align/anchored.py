@@ -50,7 +50,7 @@ class Strings(NamedTuple):
     @classmethod
     def of(cls, reads: Reads) -> "Strings":
         bases = np.append(reads.bases, np.zeros(WIDTH, np.uint8))
-        return cls(bases, reads.starts, reads.kmers(KMER_LENGTH), int(np.diff(reads.starts).max(initial=0)))
+        return cls(bases, reads.starts, reads.kmers(KMER_LENGTH), reads.longest)
 
 
 class Aligner(NamedTuple):

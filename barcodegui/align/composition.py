@@ -28,7 +28,7 @@ class Composition:
             shorter = np.resize(chances, counts.shape)
             chances = ((counts + _SHRINKAGE * shorter) / (counts.sum(axis=1, keepdims=True) + _SHRINKAGE)).ravel()
         self._bits = np.log2(chances)
-        self._shortest, self._longest = np.quantile(np.diff(reads.starts), [0.01, 0.99])
+        self._shortest, self._longest = np.quantile(reads.lengths, [0.01, 0.99])
 
     def recognise(self, sequences: Sequence[str]) -> tuple[Bools, Bools]:
         """Which sequences are of this locus, and which of those are on the other strand."""

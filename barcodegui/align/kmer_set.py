@@ -37,7 +37,7 @@ class Oriented:
     @classmethod
     def unknown(cls, reads: Reads) -> "Oriented":
         matched, first = np.zeros((2, len(reads)), np.int64)
-        return cls(reads, matched, np.zeros(len(reads), np.bool_), first, np.diff(reads.starts))
+        return cls(reads, matched, np.zeros(len(reads), np.bool_), first, reads.lengths)
 
     def __len__(self) -> int:
         return len(self.reads)
@@ -48,7 +48,7 @@ class Oriented:
 
     @property
     def trimmed(self) -> Ints:
-        return np.diff(self.reads.starts) - self.lengths
+        return self.reads.lengths - self.lengths
 
     def rows(self, wanted: Ints) -> Codes:
         """These reads, turned and cut. One that was not recognised is left empty."""
@@ -70,7 +70,7 @@ class KmerSet:
         for start in range(0, len(rows), _BATCH):
             reads = Reads.of_rows(codes, rows[start : start + _BATCH])
             _learn(reads.kmers(KMER_LENGTH), self._bits)
-            self._lengths = np.concatenate([self._lengths, np.diff(reads.starts)])
+            self._lengths = np.concatenate([self._lengths, reads.lengths])
 
     @cached_property
     def _composition(self) -> Composition:
@@ -94,7 +94,7 @@ class KmerSet:
 
     def _recognise(self, found: Oriented, wanted: Ints, usual_length: int, learning: bool = False) -> None:
         reads, results = found.reads, (found.matched, found.reverse, found.first, found.stop)
-        _recognise(reads.bases, reads.starts, wanted, usual_length, learning, self._bits, *results)
+        _recognise(reads.bases, reads.starts, reads.longest, wanted, usual_length, learning, self._bits, *results)
 
     def place(
         self, sequences: Sequence[str], job: Job, stated: Bools | None = None, unstated: Bools | None = None
@@ -135,6 +135,7 @@ def _are_outermost(recognised: Bools, unrecognised: Bools) -> bool:
 def _recognise(
     bases: Codes,
     starts: Ints,
+    longest: int,
     reads: Ints,
     usual_length: int,
     learning: bool,
@@ -145,9 +146,6 @@ def _recognise(
     stops: Ints,
 ) -> None:
     """Fill in the fields of `Oriented` for each of these reads that is recognised."""
-    longest = 0
-    for read in reads:
-        longest = max(longest, starts[read + 1] - starts[read])
     kmers, turned = np.empty((2, longest), np.int32), np.empty(longest, np.uint8)
     for read in reads:
         length, strand = starts[read + 1] - starts[read], 0

@@ -22,7 +22,7 @@ def near_pairs(codes: Codes, fragments: Bools, diploid: bool, reach: float, job:
 
     Each row is aligned with the few longer ones that share most k-mers with it. A fragment keeps only its nearest.
     """
-    order = np.lexsort((-np.diff(Reads.of_rows(codes).starts), fragments))
+    order = np.lexsort((-Reads.of_rows(codes).lengths, fragments))
     reads = Reads.of_rows(codes, order)
     strings, measure = Strings.of(reads), Measure.of(Metric(distance="K2P"), diploid, np.full(4, 0.25))
     keys = sampled_kmers(reads, _KEY_BITS)

@@ -94,7 +94,7 @@ class Placer:
             )
             rows, matched = rows[done], (slides.last - slides.first)[done]
             placed.score[rows], placed.matched[rows], placed.reverse[rows] = slides.score[done], matched, reverse
-            placed.trimmed[rows] = np.diff(reads.starts)[done] - matched
+            placed.trimmed[rows] = reads.lengths[done] - matched
             better = slides.score > leads[0, waiting]
             leads[:, waiting[better]] = np.array([slides.score, slides.diagonal, np.full(len(reads), reverse)])[
                 :, better

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -47,6 +48,14 @@ class Reads:
     def __getitem__(self, read: int) -> Codes:
         return self.bases[self.starts[read] : self.starts[read + 1]]
 
+    @property
+    def lengths(self) -> Ints:
+        return np.diff(self.starts)
+
+    @cached_property
+    def longest(self) -> int:
+        return int(self.lengths.max(initial=0))
+
     def both_strands(self) -> "Reads":
         """These reads, and then their reverse complements in the opposite order."""
         starts = np.concatenate([self.starts, 2 * len(self.bases) - self.starts[-2::-1]])
@@ -64,7 +73,7 @@ class Reads:
         is_narrow = bits <= 16 and not hashed_bits  # Hashes have one type, so that each search is compiled once.
         values: Ints = np.empty(len(self.bases), "uint16" if is_narrow else "int32")
         seen, bounds = np.zeros(1 << bits, np.bool_), np.zeros_like(self.starts)
-        _distinct_kmers(self.bases, self.starts, size, hashed_bits, seen, values, bounds)
+        _distinct_kmers(self.bases, self.starts, self.longest, size, hashed_bits, seen, values, bounds)
         return Lists(values[: bounds[-1]], bounds)
 
 
@@ -132,9 +141,9 @@ def _drop_gaps(codes: Codes, rows: Ints, starts: Ints, ends: Ints, bases: Codes)
 
 @kernel
 def _distinct_kmers(
-    bases: Codes, starts: Ints, size: int, hashed_bits: int, seen: Bools, values: Ints, bounds: Ints
+    bases: Codes, starts: Ints, longest: int, size: int, hashed_bits: int, seen: Bools, values: Ints, bounds: Ints
 ) -> None:
-    kmers, total = np.empty(longest_read(starts), np.int32), 0
+    kmers, total = np.empty(longest, np.int32), 0
     for read in range(len(starts) - 1):
         length, count = starts[read + 1] - starts[read], 0
         write_kmers(bases, starts[read], starts[read + 1], size, kmers, 0)
@@ -151,14 +160,6 @@ def _distinct_kmers(
         for index in range(count):
             seen[np.uint64(kmers[index])] = False
         bounds[read + 1] = total
-
-
-@inline
-def longest_read(starts: Ints) -> int:
-    longest = 0
-    for read in range(len(starts) - 1):
-        longest = max(longest, starts[read + 1] - starts[read])
-    return longest
 
 
 @kernel

@@ -10,7 +10,8 @@ from barcodegui.core.arrays import Codes, Ints
 from barcodegui.core.kernels import kernel
 
 SMOOTH = 16 * BIT  # a stretch that loses more than this may hide two gaps that cancel
-_ENOUGH_VOTES, _STRETCH = 25, 64
+_ENOUGH_VOTES = 25  # for one diagonal
+_STRETCH = 64  # k-mers that are made at a time
 _NO_ROOM_FOR_A_GAP = 5  # so few bases could not repay the cost of a gap
 
 
@@ -27,7 +28,7 @@ class Slides:
 
 def slide(reads: Reads, profile: Profile) -> Slides:
     results = np.zeros((5, len(reads)), np.int64)
-    votes = np.zeros(int(np.diff(reads.starts).max(initial=0)) + len(profile.columns) + 1, np.int32)
+    votes = np.zeros(reads.longest + len(profile.columns) + 1, np.int32)
     _vote(reads.bases, reads.starts, profile.seeds, votes, len(profile.columns), results[0])
     _score(reads.bases, reads.starts, profile.usual_scores, results)
     return Slides(*results)

@@ -7,6 +7,7 @@ import numpy as np
 from barcodegui.core.distance import Metric
 from barcodegui.core.job import Job
 from barcodegui.identify.chimeras import Chimera, find_chimeras
+from barcodegui.identify.probability.cases import shared_loci
 from barcodegui.identify.pseudogenes import Pseudogene, find_pseudogenes
 from barcodegui.library.neighbours import locus_training
 from barcodegui.library.read_checks import pseudogene_cause
@@ -18,11 +19,9 @@ _LISTED_SITES = 5
 
 def flag_false_reads(reference: Reference, samples: Samples, metric: Metric, job: Job) -> Iterator[tuple[int, Flag]]:
     """The index of a sample, with a flag for it. Each distinct sequence is examined once."""
-    for number, locus in enumerate(reference.loci):
-        placed, training = samples.locus(locus.name), locus_training(reference, locus)
-        if placed is None or not len(placed.owners) or not (training.labels >= 0).any():
-            continue
-        step = job.part(number / len(reference.loci), (number + 1) / len(reference.loci))
+    loci = shared_loci(reference, samples)
+    for number, (locus, placed) in enumerate(loci.items()):
+        training, step = locus_training(reference, locus), job.part(number / len(loci), (number + 1) / len(loci))
         reads, indices = placed.haplotypes
         hits = training.nearest_species(reads, metric, step.part(0, 0.1))  # It was kept from the samples' search.
         pseudogenes, chimeras = (

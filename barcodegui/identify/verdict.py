@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import islice
 
 from barcodegui.core.parameters import Settings, parameter
@@ -190,8 +189,8 @@ class Judge:
                 reference, chances, None
             )
             return Ruling(Verdict.DOUBTFUL, self._one_of(chances, group), reason, group)
-        probability = _stated(chances.species.get(subject, 0.0), chances.sites)
-        outdone = any(speaks_against(reference, seen, subject) for seen in chances.hits if seen.unnamed)
+        probability = _probability(chances, [subject])
+        outdone = any(speaks_against(reference, seen, subject) for seen in chances.hits)
         if pick >= 0 and probability >= self.policy.confidence and not (doubt or faulty or outdone):
             rival, deciders = self._deciders(chances, pick)
             reason = reasons.clear_lead(reference, chances, pick)
@@ -217,14 +216,10 @@ class Judge:
         return Label()
 
     def _within(self, rank: Rank, name: str) -> Identification:
-        if (rank, name) not in self._higher_taxa:
-            taxonomy = self.reference.taxonomy
-            self._higher_taxa[rank, name] = Identification.within(taxonomy.taxon(taxonomy.node(rank, name)), rank)
-        return self._higher_taxa[rank, name]
-
-    @cached_property
-    def _higher_taxa(self) -> dict[tuple[Rank, str], Identification]:
-        return {}
+        taxonomy = self.reference.taxonomy
+        return self.reference.derived(
+            ("within", rank, name), lambda: Identification.within(taxonomy.taxon(taxonomy.node(rank, name)), rank)
+        )
 
     def _one_of(self, chances: SpeciesProbabilities, group: Sequence[int]) -> Label:
         """A few species are listed. For many, it is the lowest safe taxon that holds them, or else their genera."""
@@ -342,7 +337,7 @@ def _listed_species(vote: Vote, chances: SpeciesProbabilities, group: Sequence[i
         if probability < LEAST_PROBABILITY:
             break
         others.append(species)
-    if group or vote.tied or len(vote.support) > (vote.pick in vote.support):
+    if group or vote.tied or vote.support.keys() - {vote.pick}:
         backed = [species for species, share in vote.support.items() if share >= LEAST_SUPPORT]
         others += [*group, *vote.tied[:MOST_CANDIDATES], *backed]
         others.sort(key=lambda species: -chances.species.get(species, 0.0))

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from operator import itemgetter
 
 import numpy as np
 
@@ -42,11 +41,10 @@ class Taxonomy:
                 votes = stated[key]
                 for above in path[:depth]:
                     votes[above] = votes.get(above, 0) + count
-        keys = sorted(stated, key=itemgetter(1))
-        keys.sort(key=lambda key: key[0].depth)
-        nodes: dict[Key | None, int] = {None: -1, **dict(zip(keys, range(len(keys)), strict=True))}
+        keys = sorted(stated, key=lambda key: (key[0].depth, key[1]))
+        nodes: dict[Key | None, int] = {None: -1} | {key: node for node, key in enumerate(keys)}
         parents = np.array([nodes[_lowest_agreed(stated[key])] for key in keys], np.int64)
-        return cls(tuple(map(itemgetter(1), keys)), tuple(map(itemgetter(0), keys)), parents)
+        return cls(tuple(name for _, name in keys), tuple(rank for rank, _ in keys), parents)
 
     def __len__(self) -> int:
         return len(self.names)
